@@ -13,6 +13,8 @@ export interface TurnRequest {
   /** The id that the reply will have in the log. */
   replyId: string
   maxOutput: number
+  /** After this many tokens of thought, the local engine closes the thought. The answer follows within `maxOutput`. */
+  maxThought?: number
   /** Null takes the model's or the server's own. */
   temperature: number | null
   thinking: boolean

@@ -15,12 +15,18 @@ function tokensOf(reply: string, { vocabulary }: SamplerInput['loaded']): Token[
   })
 }
 
-serve(async function* ({ loaded, request, sequence, lead, step }) {
+/** In a script, what follows this is written once the engine has closed a thought. */
+const CLOSED = '‖'
+const closings = new Map<string, number>()
+
+serve(async function* ({ loaded, request, sequence, lead, written, step }) {
   // Scripts are keyed by the conversation's first prompt, and hold its replies in order.
   const scripts = JSON.parse(readFileSync(process.env.REPLAY_SCRIPTS ?? '', 'utf8'))
   const first = request.messages.find((message) => message.role === 'user' && message.source === 'prompt')
-  const reply =
+  if (written.length > 0) closings.set(request.replyId, (closings.get(request.replyId) ?? 0) + 1)
+  const script: string | undefined =
     scripts[first?.text ?? '']?.[request.messages.filter(({ role }) => role === 'assistant').length]
+  const reply = script?.split(CLOSED)[closings.get(request.replyId) ?? 0]
   if (reply === undefined) throw new Error(`The script has no more replies to "${first?.text}".`)
   const evaluation = sequence.evaluate(lead, { yieldEogToken: true })
   try {

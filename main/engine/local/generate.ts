@@ -4,6 +4,7 @@ import type { ParserEvent } from '../profiles/reply-parser.ts'
 import type { EncodedPrompt } from './encode-prompt.ts'
 import type { TurnContext } from './run-turn.ts'
 import type { Slot } from './slots.ts'
+import { ThoughtBudget } from './thought-budget.ts'
 
 const PROGRESS_MS = 250
 
@@ -16,6 +17,7 @@ export async function generate(
 ): Promise<Omit<TurnResult, 'usage'> & { output: number; reasoning: number }> {
   const parser = loaded.profile.parser(request.frame.tools, lead.text)
   const decode = loaded.vocabulary.decoder()
+  const budget = new ThoughtBudget(request.maxThought, parser, loaded.vocabulary)
   const sampled: Token[] = []
   const calls: ParsedCall[] = []
   let reasoning = 0
@@ -39,35 +41,47 @@ export async function generate(
     })
   }
 
-  async function sample(): Promise<TurnResult['finish']> {
+  function write(token: Token, piece: string): void {
+    sampled.push(token)
+    deliver(parser.push(piece))
+  }
+
+  /** `unread` is what the slot still lacks of the prompt and the reply. */
+  async function sample(unread: Token[]): Promise<TurnResult['finish']> {
     const batches = sampler({
       loaded,
       request,
       payoff,
       sequence: slot.sequence,
-      lead: lead.tokens,
+      lead: unread,
+      written: [...sampled],
       step: (evaluate) => passes.run(slot.index, evaluate),
       alone: () => slots.all.every((other) => other === slot || !other.busy),
     })
+    let closing: Token[] = []
     for await (const tokens of batches) {
       // A whole batch is taken even after Stop: it is in the slot already, and the ledger must keep up.
       for (const token of tokens) {
         const piece = decode(token)
         // The closing token stays out of the ledger: the next message's join writes it.
         if (loaded.model.isEogToken(token) && piece !== loaded.profile.notAnEnd) return 'stop'
-        sampled.push(token)
-        deliver(parser.push(piece))
+        write(token, piece)
+        budget.count(piece)
       }
       report()
       await gate.pass(signal)
       if (signal.aborted) return 'aborted'
       if (sampled.length >= request.maxOutput) return 'length'
+      closing = budget.closing(request.maxOutput - sampled.length)
+      if (closing.length > 0) break
     }
-    return 'stop'
+    if (closing.length === 0) return 'stop'
+    for (const token of closing) write(token, decode(token))
+    return sample(sampled.slice(-closing.length - 1))
   }
 
   passes.streams += 1
-  const finish = await sample().finally(() => {
+  const finish = await sample(lead.tokens).finally(() => {
     passes.streams -= 1
   })
   deliver(parser.end(finish))

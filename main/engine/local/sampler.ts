@@ -9,8 +9,10 @@ export interface SamplerInput {
   loaded: LoadedModel
   request: TurnRequest
   sequence: LlamaContextSequence
-  /** The prompt's last tokens, which are not yet in the sequence. */
+  /** The tokens before the first choice that are not yet in the sequence. */
   lead: Token[]
+  /** The reply so far. It is empty unless the engine has closed a thought. */
+  written: Token[]
   /** Runs an evaluation in the same pass as the other slots'. */
   step<Value>(evaluate: () => Promise<Value>): Promise<Value>
   /** Whether no other slot is at work. With others, a pass has no spare room to guess in. */
@@ -33,6 +35,7 @@ export async function* sampleFromModel(input: SamplerInput): AsyncIterable<Token
   const recommended = profile.sampling(request.thinking)
   const sampling = { ...recommended, temperature: request.temperature ?? recommended.temperature }
   const speculator = new Speculator(input, sampling, grammar !== null)
+  speculator.add(input.written)
   const evaluation = sequence.evaluate(lead, {
     ...sampling,
     // The library seeds by the second, so a retry could repeat the reply that it retries.

@@ -38,6 +38,10 @@ export class GemmaParser implements ReplyParser {
       : null
   }
 
+  thoughtEnd(): string | null {
+    return this.#state === 'thought' ? `\n${CLOSE_THOUGHT}` : null
+  }
+
   push(chunk: string): ParserEvent[] {
     this.#input.buffer += chunk
     return this.#advance(false)

@@ -25,6 +25,12 @@ export class HarmonyParser implements ReplyParser {
     return (this.#state === 'call' && this.#recipient) || null
   }
 
+  /** The model may choose the next channel, so that it can make a call. If it thinks on, it must answer. */
+  thoughtEnd(again: boolean): string | null {
+    if (this.#state !== 'thought' || BODY_ENDS.includes(this.#input.buffer)) return null
+    return `${END}<|start|>assistant${again ? `<|channel|>final${MESSAGE}` : ''}`
+  }
+
   push(chunk: string): ParserEvent[] {
     this.#input.buffer += chunk
     return this.#advance(false)

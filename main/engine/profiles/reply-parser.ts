@@ -8,6 +8,8 @@ export interface ReplyParser {
   end(finish: TurnResult['finish']): ParserEvent[]
   /** The tool whose call is being written, once its name is known. */
   readonly pendingTool: string | null
+  /** The text that would close the thought being written, or null outside one. `again`: one was closed so before. */
+  thoughtEnd?(again: boolean): string | null
 }
 
 /** One call's markup, read. `rest` is what follows it. */

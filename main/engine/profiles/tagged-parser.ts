@@ -33,6 +33,10 @@ export class TaggedParser implements ReplyParser {
     return this.#state === 'calls' ? lastCallName(this.#buffer) : null
   }
 
+  thoughtEnd(): string | null {
+    return this.#state === 'thought' ? `\n${END_THINK}\n\n` : null
+  }
+
   push(chunk: string): ParserEvent[] {
     this.#buffer += chunk
     return this.#advance(false)
