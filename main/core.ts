@@ -57,6 +57,7 @@ export function openCore({
       store,
       dataDir,
       now: Date.now,
+      monotonic: () => performance.now(),
       settings: () => settings.read(),
       withEngine: (...args) => engines.use(...args),
       engines,

@@ -3,7 +3,7 @@ import type { CallSource, LoggedEvent, Usage } from './events.ts'
 import type { Frame } from './messages.ts'
 
 /** `opening`: the system prompt or the tools changed. `fresh-start`: they did not, and were still read again. */
-export type BreakCause = 'opening' | 'fresh-start' | 'model' | 'edited' | 'evicted'
+export type BreakCause = 'opening' | 'fresh-start' | 'compaction' | 'model' | 'edited' | 'evicted'
 
 /** A figure that nobody reported is null. */
 export interface CallRecord {
@@ -51,6 +51,8 @@ export interface CallLog {
   last: { frame: Frame | null; model: string } | null
   /** The conversation has gone back since that call. */
   rewound: boolean
+  /** It has been compacted since that call. */
+  compacted: boolean
 }
 
 export const NO_CALLS: CallLog = {
@@ -60,6 +62,7 @@ export const NO_CALLS: CallLog = {
   frame: null,
   last: null,
   rewound: false,
+  compacted: false,
 }
 
 /** The last token of a reply that was cut or stopped was sampled, and never evaluated. */
@@ -74,6 +77,8 @@ export function applyToCalls(log: CallLog, event: LoggedEvent): CallLog {
       return { ...log, endpoint: event.endpoint === true }
     case 'frame-started':
       return { ...log, frame: event.frame, head: null }
+    case 'compacted':
+      return { ...log, compacted: true }
     case 'message':
       return {
         ...log,
@@ -135,7 +140,7 @@ function ended(log: CallLog, event: LoggedEvent & { type: 'turn-ended' }): CallL
   if (usage === null) return { ...unreported(log), records }
   const evaluated = { model, tokens: usage.input + usage.output, whole: true }
   const head = log.head && { ...log.head, evaluated }
-  return { ...log, records, head, last: { frame: log.frame, model }, rewound: false }
+  return { ...log, records, head, last: { frame: log.frame, model }, rewound: false, compacted: false }
 }
 
 function unreported(log: CallLog): CallLog {
@@ -172,6 +177,7 @@ function openingCause(
 ): BreakCause | null {
   const { last, frame } = log
   if (last === null) return null
+  if (log.compacted) return 'compaction'
   const openingOf = (of: Frame | null): string => JSON.stringify([of?.system, of?.tools])
   // A changed opening keeps its first lines at best, unless another session had it ready.
   if (openingOf(last.frame) !== openingOf(frame)) return cached < input / 2 ? 'opening' : null

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { type Ask, askAnswerSchema } from './asks.ts'
 import type { ErrorData } from './errors.ts'
 import type { Job, LoggedEvent, Progress } from './events.ts'
+import { limitsPatchSchema } from './limits.ts'
 import {
   type CatalogueModel,
   type Download,
@@ -11,8 +12,10 @@ import {
   type ModelInMemory,
   modelChoiceSchema,
 } from './models.ts'
+import { type ProjectSettings, projectPatchSchema } from './project.ts'
 import type { SessionRow } from './rail.ts'
 import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
+import type { StatusReport } from './status.ts'
 
 export const MAX_PROMPT_CHARS = 1_000_000
 
@@ -37,6 +40,8 @@ export const commandSchema = z.discriminatedUnion('type', [
     kind: id.optional(),
     scratch: z.boolean().optional(),
     model: modelChoiceSchema.nullable().optional(),
+    /** Laid over the project's defaults. */
+    limits: limitsPatchSchema.optional(),
     text,
   }),
   /** Says which session this window has open. Answered by a `session` push. */
@@ -46,6 +51,13 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('session.set-model', { session: id, model: modelChoiceSchema.nullable() }),
   /** The same check, for a session that is about to start. */
   command('session.check-model', { model: modelChoiceSchema }),
+  /** It holds at once, also for a task that runs. A deadline starts anew. */
+  command('session.set-limits', { session: id, patch: limitsPatchSchema }),
+  /** Gives a deadline that has passed its length again, or lifts it, and goes on with a task that it stopped. */
+  command('session.renew-deadline', { session: id, lift: z.boolean() }),
+  command('session.status', { session: id }),
+  /** Compacts the conversation: now, or at the running task's next turn. */
+  command('session.compact', { session: id }),
   /** Turns one tool on or off. */
   command('session.set-tool', { session: id, tool: id, on: z.boolean() }),
   command('session.rename', { session: id, title: z.string().trim().min(1).max(200) }),
@@ -102,6 +114,8 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('task.resume', { session: id }),
   command('ask.answer', { session: id, askId: id, answer: askAnswerSchema }),
   command('job.stop', { session: id, job: z.int() }),
+  command('project.read', { project: path }),
+  command('project.update', { project: path, patch: projectPatchSchema }),
   command('settings.update', { patch: settingsPatchSchema }),
   /** Downloads a catalogue model, or goes on with its download, then uses it. */
   command('model.download', { id }),
@@ -148,6 +162,9 @@ export interface ToolSwitch {
 }
 
 interface Results {
+  'session.status': { report: StatusReport; deadlineInherited: boolean }
+  'project.read': ProjectSettings
+  'project.update': ProjectSettings
   'session.fork': { session: string }
   /** The file, or null when the dialog was dismissed. */
   'dialog.export': string | null

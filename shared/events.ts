@@ -2,14 +2,22 @@
 import type { Ask, AskAnswer } from './asks.ts'
 import type { ErrorData } from './errors.ts'
 import type { Kind } from './kinds.ts'
+import type { CheckRun, ContextParts, LimitsPatch } from './limits.ts'
 import type { Frame, Message } from './messages.ts'
 import type { ModelChoice } from './models.ts'
 import type { Mode, SettingsPatch } from './settings.ts'
 import type { Tokens } from './usage.ts'
 
+/** A limit or guard that ended a task. */
+export interface Stop {
+  stoppedBy: 'deadline' | 'max_turns' | 'spend' | 'loop'
+  reason: string
+}
+
 export type Outcome =
-  | { outcome: 'completed' }
-  | { outcome: 'stopped'; stoppedBy: 'max_turns' | 'deadline'; reason: string }
+  /** It has a stop when a limit struck after the model had answered. That answer stands. */
+  | ({ outcome: 'completed'; check?: { met: boolean; runs: number } } & Partial<Stop>)
+  | ({ outcome: 'stopped' } & Stop)
   | { outcome: 'failed'; error: ErrorData }
   | { outcome: 'cancelled' }
 
@@ -30,8 +38,10 @@ export interface TaskWindow {
   windowSource: 'setting' | 'model' | 'server' | 'default'
   /** Set when the model is a server's, whose counts are only claims. */
   endpoint?: true
-  /** The window less the output cap: the most that a prompt may hold. */
+  /** The most that a prompt may hold: the window less the output cap, unless `inputCeiling` is set. */
   budget: number
+  /** The budget is the `max_input_tokens` setting. */
+  inputCeiling?: true
 }
 
 export interface TurnRecord {
@@ -39,6 +49,8 @@ export interface TurnRecord {
   usage: Usage | null
   firstTokenMs: number | null
   tokensPerSecond: number | null
+  /** What the call counts against the ceilings. With no usage, it is an estimate. */
+  spent: number
 }
 
 /** What a session is from its start. */
@@ -61,12 +73,14 @@ export interface Prompt {
   settings?: SettingsPatch
   /** Delivered at the running task's next turn, instead of waiting for its end. */
   steer?: boolean
-  /** The instant at which the task is stopped, in milliseconds since the epoch. */
-  deadline?: number
+  /** It goes on with the last prompt's work, so a compaction keeps both. */
+  follows?: boolean
+  /** No prompt for the model: it has the conversation compacted. */
+  compact?: boolean
 }
 
-/** A title is made outside the conversation, and counts as no turn of a task. */
-export type CallSource = 'task' | 'title'
+/** Only a `task` call counts as a turn. A summary is written for a compaction, and the others outside the conversation. */
+export type CallSource = 'task' | 'summary' | 'title'
 
 export type SessionEvent =
   | ({ type: 'session-created' } & SessionOrigin)
@@ -74,6 +88,10 @@ export type SessionEvent =
   /** Null is the app's model, whichever that is. */
   | { type: 'model-changed'; model: ModelChoice | null }
   | { type: 'tools-changed'; off: string[] }
+  /** A patch with `deadline_secs` starts the deadline anew from this event's time. */
+  | { type: 'limits-changed'; patch: LimitsPatch }
+  /** The model has been told of the deadline that falls at this instant. */
+  | { type: 'deadline-told'; deadline: number }
   | { type: 'titled'; title: string; by: 'prompt' | 'model' | 'user' }
   | { type: 'pinned'; pinned: boolean }
   | { type: 'archived'; archived: boolean }
@@ -82,7 +100,7 @@ export type SessionEvent =
   /** A new conversation begins. The old one stays in the log. */
   | { type: 'fresh-start' }
   /** The conversation goes on from `headId`. The message `from` and all after it become a side branch. */
-  | { type: 'rewound'; headId: string | null; from: string }
+  | { type: 'rewound'; frameId: string; headId: string | null; from: string }
   /** `first` goes to the head of the queue. */
   | ({ type: 'prompt-queued'; first?: boolean } & Prompt)
   /** `discarded`: its session or conversation was closed. */
@@ -95,16 +113,54 @@ export type SessionEvent =
   | { type: 'child-ended'; child: string; report: string | null }
   /** One turn of a descendant. `total` is that session's own sum so far. */
   | { type: 'child-usage'; child: string; source: 'child'; model: string; turn: Tokens; total: Tokens }
+  /** A descendant's call counts against this session's ceiling. */
+  | { type: 'child-spent'; spent: number }
   | { type: 'task-started'; promptId: string; maxTurns: number }
   | ({ type: 'engine-ready' } & TaskWindow)
   /** For the user alone: the model falls short of its settings, as when the GPU has failed. */
   | { type: 'engine-notice'; text: string }
   | { type: 'frame-started'; frame: Frame }
-  /** Logged before the model is called. */
-  | { type: 'turn-started'; replyId: string; frameId: string; model: string; source: CallSource }
+  /** The size of the next prompt. `bucket` is the share of the budget that it has reached: 0, 20, 40, 60 or 80. */
+  | {
+      type: 'context-measured'
+      tokens: number
+      by: 'actual' | 'estimate'
+      parts: ContextParts
+      bucket: number
+    }
+  /** Logged with the frame that it starts. `before` and `after` are the prompt's sizes. */
+  | {
+      type: 'compacted'
+      summary: string
+      by: 'model' | 'flotilla'
+      manual: boolean
+      before: number
+      after: number
+    }
+  /** The model had answered, and is sent back to work. */
+  | { type: 'reopened'; by: 'keep-working' | 'check' }
+  | { type: 'check-started'; checkId: string; command: string }
+  | ({ type: 'check-ended'; checkId: string } & CheckRun)
+  /** Logged before the model is called. `input` is the prompt's size as it was reserved. */
+  | {
+      type: 'turn-started'
+      replyId: string
+      frameId: string
+      model: string
+      source: CallSource
+      input: number
+    }
   /** Text of a reply in progress. Viewers get it at once and the log in batches. */
   | { type: 'streamed'; messageId: string; channel: 'text' | 'thought'; text: string }
-  | { type: 'message'; message: Message; frameId: string; parentId: string | null; thoughtMs?: number }
+  /** A `carried` message opens a frame after a compaction. The transcript has its words already. */
+  | {
+      type: 'message'
+      message: Message
+      frameId: string
+      parentId: string | null
+      thoughtMs?: number
+      carried?: true
+    }
   | ({ type: 'turn-ended'; replyId: string; model: string; source: CallSource } & TurnRecord)
   /** Logged after any approval and before the tool acts. */
   | { type: 'tool-started'; callId: string }
@@ -143,6 +199,11 @@ export type Progress =
   | { phase: 'reading'; done: number | null; total: number | null }
   /** `tool` names the call being written, once that is known. */
   | { phase: 'generating'; tokens: number; tokensPerSecond: number | null; tool: string | null }
+  /** Other calls have reserved the rest of a spend ceiling. */
+  | { phase: 'spend' }
+  | { phase: 'compacting' }
+  /** The done check runs. */
+  | { phase: 'check'; output: string }
   /** `output` is the tail of what the running command has printed. */
   | { phase: 'tool'; callId: string; output: string }
 

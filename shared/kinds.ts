@@ -18,7 +18,7 @@ export const BUILT_IN_KINDS: Record<string, Kind> = {
   work: { description: 'Reads, changes files and runs commands.' },
   explore: {
     description: 'Reads and searches, and changes nothing.',
-    tools: ['read', 'search', 'ask-user', 'delegate'],
+    tools: ['read', 'search', 'ask-user', 'delegate', 'session-status'],
     instructions: 'You can only read and search. Your answer is what you found, with the files that show it.',
   },
   chat: { description: 'Talks, with no project and no tools.', tools: [] },
@@ -29,7 +29,17 @@ export function allKinds(own: Record<string, Kind>): Map<string, Kind> {
   return new Map(Object.entries({ ...BUILT_IN_KINDS, ...own }))
 }
 
-export const TOOL_NAMES = ['read', 'write', 'edit', 'search', 'shell', 'job', 'ask-user', 'delegate'] as const
+export const TOOL_NAMES = [
+  'read',
+  'write',
+  'edit',
+  'search',
+  'shell',
+  'job',
+  'ask-user',
+  'delegate',
+  'session-status',
+] as const
 
 export function kindAllows({ tools, hide }: Kind, tool: string): boolean {
   return (tools?.includes(tool) ?? true) && !hide?.includes(tool)

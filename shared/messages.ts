@@ -56,6 +56,10 @@ export interface UserMessage {
   text: string
   /** The session that a report comes from. */
   child?: string
+  /** A prompt that steers or resumes the work of the one before it. */
+  follows?: boolean
+  /** For a note: it sent the model back to work after an answer, or holds a compaction's summary. */
+  about?: 'keep-working' | 'check' | 'summary'
 }
 
 export interface AssistantMessage {

@@ -19,6 +19,9 @@ export function railEffect(event: SessionEvent | LiveEvent): RailEffect {
     case 'turn-started':
     case 'turn-ended':
     case 'child-usage':
+    case 'child-spent':
+    case 'context-measured':
+    case 'deadline-told':
     case 'tools-changed':
     case 'prompt-steered':
     case 'prompt-delivered':
@@ -26,7 +29,7 @@ export function railEffect(event: SessionEvent | LiveEvent): RailEffect {
     case 'task-started':
       return 'running'
     case 'task-ended':
-      return event.outcome === 'completed' ? 'completed' : 'redraw'
+      return event.outcome === 'completed' && event.check?.met !== false ? 'completed' : 'redraw'
     case 'fresh-start':
       return 'fresh-start'
     default:

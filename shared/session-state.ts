@@ -1,19 +1,21 @@
 /** Folds a session's events into its state: what runs, what waits, and the figures of the status panel. */
 import type { Ask } from './asks.ts'
 import {
+  type CallSource,
   type LoggedEvent,
   type Outcome,
   type Prompt,
   payloadOf,
   type SessionOrigin,
   type TaskWindow,
-  type TurnRecord,
 } from './events.ts'
 import { DEFAULT_KIND } from './kinds.ts'
+import { type ContextParts, type Limits, MAX_DEADLINE_SECS, NO_LIMITS } from './limits.ts'
 import type { ModelChoice } from './models.ts'
 import { railEffect } from './rail-effect.ts'
+import { withCall } from './session-figures.ts'
 import { describeOutcome } from './transcript.ts'
-import { tokensOf, type UsageRow, withUsage } from './usage.ts'
+import { type UsageRow, withUsage } from './usage.ts'
 
 export interface TaskState {
   startedAt: number
@@ -22,6 +24,9 @@ export interface TaskState {
   outcome: Outcome | null
   turns: number
   maxTurns: number
+  /** How often keep working, and the done check, have sent the model back to work. */
+  keptWorking: number
+  reopened: number
   /** What the command line set for it, which a resume or a retry keeps. */
   settings?: Prompt['settings']
 }
@@ -30,6 +35,7 @@ export interface TaskState {
 export interface TokenTotals {
   input: number | null
   cached: number | null
+  cacheWrite: number | null
   output: number | null
   unreportedCalls: number
 }
@@ -49,8 +55,15 @@ interface ConversationState {
   /** Children that have not ended, and reports that the model has not been given. */
   owed: string[]
   reports: { child: string; text: string }[]
-  /** The last turn's prompt and reply together. */
+  /** The next prompt as last counted, or the last turn's prompt and reply together. */
   contextTokens: number | null
+  measuredBy: 'actual' | 'estimate'
+  contextParts: ContextParts | null
+  bucket: number
+  /** The model call in flight, which pays its input if the app dies. */
+  openCall: { replyId: string; model: string; source: CallSource; input: number } | null
+  /** Tokens counted against the ceiling, the descendants' included. */
+  spent: number
   /** Of the session's own tasks. `usage` has the rest too. */
   tokens: TokenTotals
   usage: UsageRow[]
@@ -68,6 +81,11 @@ export interface SessionState extends SessionOrigin, ConversationState {
   toolsOff: string[]
   /** Null is the app's model. */
   model: ModelChoice | null
+  limits: Limits
+  /** The session's own, in milliseconds since the epoch. */
+  deadlineAt: number | null
+  /** The deadline that the model has been told of. */
+  deadlineTold: number | null
   queue: Prompt[]
   window: TaskWindow | null
   tokensPerSecond: number | null
@@ -83,7 +101,12 @@ const NEW_CONVERSATION: ConversationState = {
   owed: [],
   reports: [],
   contextTokens: null,
-  tokens: { input: null, cached: null, output: null, unreportedCalls: 0 },
+  measuredBy: 'actual',
+  contextParts: null,
+  bucket: 0,
+  openCall: null,
+  spent: 0,
+  tokens: { input: null, cached: null, cacheWrite: null, output: null, unreportedCalls: 0 },
   usage: [],
 }
 
@@ -104,6 +127,9 @@ export const EMPTY_SESSION: SessionState = {
   deleted: false,
   toolsOff: [],
   model: null,
+  limits: NO_LIMITS,
+  deadlineAt: null,
+  deadlineTold: null,
   queue: [],
   window: null,
   tokensPerSecond: null,
@@ -150,7 +176,36 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
     case 'titled':
       return { title: event.title, titleBy: event.by }
     case 'rewound':
-      return { headId: event.headId, task: null, owed: [], reports: [], contextTokens: null }
+      return {
+        frameId: event.frameId,
+        headId: event.headId,
+        task: null,
+        owed: [],
+        reports: [],
+        contextTokens: null,
+        contextParts: null,
+      }
+    case 'limits-changed':
+      return withLimits(state, event)
+    case 'deadline-told':
+      return { deadlineTold: event.deadline }
+    case 'context-measured':
+      return {
+        contextTokens: event.tokens,
+        measuredBy: event.by,
+        contextParts: event.parts,
+        bucket: event.bucket,
+      }
+    case 'reopened': {
+      const count = event.by === 'check' ? 'reopened' : 'keptWorking'
+      return { task: state.task && { ...state.task, [count]: state.task[count] + 1 } }
+    }
+    case 'turn-started': {
+      const { replyId, model, source, input } = event
+      return { openCall: { replyId, model, source, input } }
+    }
+    case 'child-spent':
+      return { spent: state.spent + event.spent }
     case 'prompt-queued': {
       const { first, ...prompt } = payloadOf(event)
       return { queue: first ? [prompt, ...state.queue] : [...state.queue, prompt] }
@@ -172,6 +227,8 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
         outcome: null,
         turns: 0,
         maxTurns: event.maxTurns,
+        keptWorking: 0,
+        reopened: 0,
         settings,
       }
       return { queue: without(state.queue, event.promptId), task }
@@ -183,12 +240,8 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
       }
     case 'engine-ready':
       return { window: payloadOf(event) }
-    case 'turn-ended': {
-      const usage = event.usage
-        ? withUsage(state.usage, event.source, event.model, tokensOf(event.usage))
-        : state.usage
-      return event.source === 'task' ? { usage, ...withTurn(state, event) } : { usage }
-    }
+    case 'turn-ended':
+      return withCall(state, event)
     case 'ask-opened':
       return { ask: event.ask }
     case 'ask-closed':
@@ -213,7 +266,9 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
     case 'engine-notice':
     case 'seen':
     case 'streamed':
-    case 'turn-started':
+    case 'compacted':
+    case 'check-started':
+    case 'check-ended':
     case 'tool-started':
       return {}
   }
@@ -223,19 +278,13 @@ function without(queue: Prompt[], promptId: string): Prompt[] {
   return queue.filter((prompt) => prompt.promptId !== promptId)
 }
 
-function withTurn(state: SessionState, { usage, tokensPerSecond }: TurnRecord): Partial<SessionState> {
-  const { tokens } = state
-  const add = (sum: number | null, more: number | null | undefined): number | null =>
-    more == null ? sum : (sum ?? 0) + more
-  return {
-    task: state.task && { ...state.task, turns: state.task.turns + 1 },
-    contextTokens: usage ? usage.input + usage.output : state.contextTokens,
-    tokensPerSecond: tokensPerSecond ?? state.tokensPerSecond,
-    tokens: {
-      input: add(tokens.input, usage?.input),
-      cached: add(tokens.cached, usage?.cached),
-      output: add(tokens.output, usage?.output),
-      unreportedCalls: tokens.unreportedCalls + (usage ? 0 : 1),
-    },
-  }
+function withLimits(
+  state: SessionState,
+  { patch, at }: LoggedEvent & { type: 'limits-changed' },
+): Partial<SessionState> {
+  const given = Object.entries(patch).filter(([, value]) => value !== undefined)
+  const limits: Limits = { ...state.limits, ...Object.fromEntries(given) }
+  if (patch.deadline_secs === undefined) return { limits }
+  const secs = patch.deadline_secs && Math.min(patch.deadline_secs, MAX_DEADLINE_SECS)
+  return { limits: { ...limits, deadline_secs: secs }, deadlineAt: secs && at + Math.round(secs * 1000) }
 }

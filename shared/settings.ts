@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { kindSchema } from './kinds.ts'
+import { tokenCeilingSchema } from './limits.ts'
 
 export const MODES = ['plan', 'ask', 'auto', 'unrestricted'] as const
 export const modeSchema = z.enum(MODES)
@@ -39,7 +40,17 @@ const fields = {
     error: 'must be auto or a number from 0 to 2',
   }),
   thinking: z.boolean(),
+  /** The most tokens in one thought. `auto` is half of the output cap. */
+  thinking_budget: autoOr(16, 1_048_576),
+  /** A budget for the prompt, where the window less the output cap is too much. */
+  max_input_tokens: tokenCeilingSchema.nullable(),
+  /** Whether the model is told as its context fills. */
+  context_lines: z.boolean(),
   max_turns: z.int().min(1).max(100_000),
+  /** The ceiling on the spend of all sessions in one UTC day. */
+  daily_tokens: tokenCeilingSchema.nullable(),
+  /** The model is told of a deadline when a tenth of it is left, and at most this much. 0 tells it nothing. */
+  deadline_notice_secs: z.int().min(0).max(100_000),
   /** The mode that a new session starts in. */
   mode: modeSchema,
   theme: z.enum(['system', 'light', 'dark']),
@@ -80,7 +91,12 @@ export const DEFAULT_SETTINGS: Settings = {
   max_output: 'auto',
   temperature: 'auto',
   thinking: true,
+  thinking_budget: 'auto',
+  max_input_tokens: null,
+  context_lines: true,
   max_turns: 100,
+  daily_tokens: null,
+  deadline_notice_secs: 300,
   mode: 'auto',
   theme: 'system',
   titles: true,

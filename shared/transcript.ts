@@ -1,5 +1,6 @@
 /** Folds a session's events into the items that the window and `flotilla show` draw. */
 import { type LoggedEvent, type Outcome, payloadOf } from './events.ts'
+import type { CheckRun } from './limits.ts'
 import type { Message, ToolCall, ToolResult } from './messages.ts'
 
 export type TranscriptItem = { key: string } & (
@@ -14,8 +15,12 @@ export type TranscriptItem = { key: string } & (
   | { kind: 'thought'; text: string; streaming: boolean; ms: number | null }
   | { kind: 'text'; messageId: string; text: string; streaming: boolean }
   | { kind: 'tool'; messageId: string; call: ToolCall; started: boolean; result: ToolResult | null }
-  /** The end of a task that did not complete. */
-  | { kind: 'outcome'; outcome: Exclude<Outcome, { outcome: 'completed' }> }
+  /** One run of the done check. `run` is null while it runs. */
+  | { kind: 'check'; command: string; run: CheckRun | null }
+  /** From here on, the model knows what stands above by this summary. */
+  | ({ kind: 'compaction' } & Omit<Extract<LoggedEvent, { type: 'compacted' }>, 'type' | 'at'>)
+  /** The end of a task that did not complete, or completed under a limit or with its check unmet. */
+  | { kind: 'outcome'; outcome: Outcome }
 )
 
 type Items = readonly TranscriptItem[]
@@ -27,7 +32,15 @@ export function applyToTranscript(items: Items, event: LoggedEvent): Items {
     case 'streamed':
       return withStreamed(items, event)
     case 'message':
-      return withMessage(items, event.message, event.at, event.thoughtMs ?? null)
+      return event.carried ? items : withMessage(items, event.message, event.at, event.thoughtMs ?? null)
+    case 'check-started':
+      return [...items, { key: event.checkId, kind: 'check', command: event.command, run: null }]
+    case 'check-ended': {
+      const { checkId, ...run } = payloadOf(event)
+      return items.map((item) => (item.key === checkId && item.kind === 'check' ? { ...item, run } : item))
+    }
+    case 'compacted':
+      return [...items, { key: `compaction:${items.length}`, kind: 'compaction', ...payloadOf(event) }]
     case 'tool-started':
       return withTool(items, event.callId, { started: true })
     case 'fresh-start':
@@ -43,8 +56,13 @@ export function applyToTranscript(items: Items, event: LoggedEvent): Items {
     }
     case 'task-ended': {
       const outcome = payloadOf(event)
-      if (outcome.outcome === 'completed') return items
-      return [...items, { key: `outcome:${items.length}`, kind: 'outcome', outcome }]
+      if (isClean(outcome)) return items
+      // Only the app's death leaves a check open.
+      const last = items.at(-1)
+      const stopped = { status: 'stopped', exitCode: null, output: '', ms: 0 } as const
+      const closed =
+        last?.kind === 'check' && last.run === null ? items.with(-1, { ...last, run: stopped }) : items
+      return [...closed, { key: `outcome:${items.length}`, kind: 'outcome', outcome }]
     }
     default:
       return items
@@ -73,6 +91,8 @@ function withStreamed(items: Items, event: Extract<LoggedEvent, { type: 'streame
 function withMessage(items: Items, message: Message, at: number, thoughtMs: number | null): Items {
   if (message.role === 'user') {
     const { id: key, text, source, child = null } = message
+    // The check's own row shows what the model was told.
+    if (message.about === 'check') return items
     if (source === 'note') return [...items, { key, kind: 'note', text }]
     const common = { key, messageId: key, text }
     return [
@@ -108,11 +128,20 @@ export function callSubject({ name, arguments: args }: ToolCall): string {
   return typeof subject === 'string' ? subject : ''
 }
 
+/** Whether a task completed with nothing against it. */
+export function isClean(outcome: Outcome): boolean {
+  return outcome.outcome === 'completed' && outcome.check?.met !== false && outcome.stoppedBy === undefined
+}
+
 /** One line that says how a task ended. */
 export function describeOutcome(outcome: Outcome): string {
   switch (outcome.outcome) {
-    case 'completed':
-      return 'Completed.'
+    case 'completed': {
+      const { check, reason } = outcome
+      if (check?.met !== false) return reason ? `${reason} Its last answer stands.` : 'Completed.'
+      if (check.runs === 0) return `Check not run. ${reason}`
+      return `Check failing after ${check.runs === 1 ? '1 run' : `${check.runs} runs`}.${reason ? ` ${reason}` : ''}`
+    }
     case 'stopped':
       return outcome.reason
     case 'failed':

@@ -1,7 +1,21 @@
-import type { Usage } from './events.ts'
+import type { CallSource, Usage } from './events.ts'
 
-/** `task`: the session's own turns. `child`: those of its descendants. `title`: naming it. */
-export type UsageSource = 'task' | 'child' | 'title'
+/** `child`: the calls of a session's descendants. */
+export type UsageSource = CallSource | 'child'
+
+/** One UTC day's calls on one model for one project. It outlives the sessions that made them. */
+export interface DayUsage {
+  day: string
+  model: string
+  /** Null for chats. */
+  project: string | null
+  calls: number
+  input: number
+  cached: number
+  output: number
+  /** Input and output, with estimates for the calls that reported neither. */
+  spent: number
+}
 
 /** `cacheWrite` is the part of the input that was evaluated, and `reasoning` the part of the output that was thought. */
 export interface Tokens {

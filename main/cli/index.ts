@@ -34,6 +34,13 @@ program
   .option('--temperature <x>', 'from 0 to 2')
   .option('--no-thinking', 'turn thoughts off')
   .option('--max-turns <n>', 'stop the task after this many turns')
+  .option('--deadline <time>', 'stop the session after this long, such as 90s, 10m or 2h; none lifts it')
+  .option('--max-tokens <n>', 'the most tokens that the session and its children may spend, or none')
+  .option('--keep-working <n>', 'send the model back to work this many times after it answers')
+  .option('--keep-working-message <text>', 'what it is told then')
+  .option('--done-check <command>', 'the task is done when this exits with 0; none turns it off')
+  .option('--done-check-limit <n>', 'how often a failing check reopens the task (default: 3)')
+  .option('--done-check-timeout <time>', 'how long one run of the check may take (default: 10m)')
   .option('--json', 'print JSON Lines: events, then the result')
   .allowExcessArguments()
   .action(async (prompt: string, _options, command: Command) => {

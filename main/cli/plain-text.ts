@@ -1,3 +1,4 @@
+import { type CheckRun, describeCheck } from '../../shared/limits.ts'
 import type { ToolCall, ToolResult } from '../../shared/messages.ts'
 import { callSubject, describeOutcome, type TranscriptItem } from '../../shared/transcript.ts'
 
@@ -10,6 +11,14 @@ export function toolLine(call: ToolCall, result: ToolResult | null): string {
   const subject = callSubject(call).split('\n', 1)[0]
   const end = result && (result.summary ?? result.status)
   return `▸ ${[call.name || 'broken call', subject].filter(Boolean).join(' ')}${end ? ` (${end})` : ''}`
+}
+
+export function checkLine(command: string, run: CheckRun | null): string {
+  return `▸ ${describeCheck(run)}: ${command}`
+}
+
+export function compactionLine({ before, after }: { before: number; after: number }): string {
+  return `▸ compacted from ${before} to ${after} tokens`
 }
 
 export function itemText(item: TranscriptItem): string {
@@ -33,6 +42,10 @@ export function itemText(item: TranscriptItem): string {
       const body = item.result?.diff?.patch ?? item.result?.text
       return toolLine(item.call, item.result) + (body ? `\n${indented(body)}` : '')
     }
+    case 'check':
+      return checkLine(item.command, item.run) + (item.run?.output ? `\n${indented(item.run.output)}` : '')
+    case 'compaction':
+      return `${compactionLine(item)}\n${indented(item.summary)}`
     case 'outcome':
       return `[${item.outcome.outcome}] ${describeOutcome(item.outcome)}`
   }

@@ -1,9 +1,9 @@
 import type { LoggedEvent, Progress } from '../../shared/events.ts'
 import type { ToolCall } from '../../shared/messages.ts'
-import { describeOutcome } from '../../shared/transcript.ts'
+import { describeOutcome, isClean } from '../../shared/transcript.ts'
 import { addTokens, NO_TOKENS } from '../../shared/usage.ts'
 import type { TaskResult } from '../fleet/task-result.ts'
-import { printable, toolLine } from './plain-text.ts'
+import { checkLine, compactionLine, printable, toolLine } from './plain-text.ts'
 
 /** How `run` tells of its task. */
 export interface Reporter {
@@ -14,8 +14,7 @@ export interface Reporter {
 }
 
 function reportFailure({ outcome }: TaskResult): void {
-  if (outcome.outcome !== 'completed')
-    process.stderr.write(`flotilla: ${printable(describeOutcome(outcome))}\n`)
+  if (!isClean(outcome)) process.stderr.write(`flotilla: ${printable(describeOutcome(outcome))}\n`)
 }
 
 export function jsonReporter(session: string): Reporter {
@@ -31,9 +30,9 @@ export function jsonReporter(session: string): Reporter {
         type: 'result',
         session,
         outcome: outcome.outcome,
-        stopped_by: outcome.outcome === 'stopped' ? outcome.stoppedBy : null,
+        stopped_by: ('stoppedBy' in outcome && outcome.stoppedBy) || null,
         error: outcome.outcome === 'failed' ? outcome.error.message : null,
-        check: null,
+        check: (outcome.outcome === 'completed' && outcome.check) || null,
         text,
         usage: { input, cached, output },
         usage_by_source: usage.map(({ cacheWrite, ...row }) => ({ ...row, cache_write: cacheWrite })),
@@ -46,6 +45,7 @@ export function jsonReporter(session: string): Reporter {
 export function textReporter(session: string, say: (line: string) => void): Reporter {
   const { stdout, stderr } = process
   const calls = new Map<string, ToolCall>()
+  let check = ''
   let statusShown = false
   const status = (text: string): void => {
     if (stderr.isTTY && (text || statusShown)) stderr.write(`\r\x1b[K${printable(text)}`)
@@ -60,7 +60,10 @@ export function textReporter(session: string, say: (line: string) => void): Repo
       if (event.type === 'engine-ready') line(`Session ${session} on ${event.model}`)
       if (event.type === 'engine-notice') line(event.text)
       if (event.type === 'child-ended') line(`▸ child ${event.child} ended`)
-      if (event.type !== 'message') return
+      if (event.type === 'check-started') check = event.command
+      if (event.type === 'check-ended') line(checkLine(check, event))
+      if (event.type === 'compacted') line(compactionLine(event))
+      if (event.type !== 'message' || event.carried) return
       const { message } = event
       if (message.role === 'assistant' && message.calls.length > 0) {
         for (const call of message.calls) calls.set(call.id, call)
@@ -96,6 +99,12 @@ function progressText(progress: Progress): string {
       return `Reading… ${progress.total === null ? '' : `${progress.done} of ${progress.total} tokens`}`
     case 'generating':
       return `Writing… ${progress.tokens} tokens`
+    case 'spend':
+      return 'Waiting for room under the ceiling…'
+    case 'compacting':
+      return 'Compacting…'
+    case 'check':
+      return 'Running the check…'
     case 'tool':
       return 'Running…'
   }

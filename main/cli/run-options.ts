@@ -10,8 +10,9 @@ import { typed, valueProblem } from '../settings/config-values.ts'
 import { callerDir } from '../settings/data-dir.ts'
 import { SettingsFile } from '../settings/settings-file.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
+import { type LimitOptions, limitFlags } from './limit-options.ts'
 
-export interface RunOptions {
+export interface RunOptions extends LimitOptions {
   dataDir?: string
   cwd?: string
   model?: string
@@ -34,12 +35,13 @@ export async function taskRequest(
   dataDir: string,
 ): Promise<TaskRequest> {
   const { session, mode, kind, cwd, endpoint } = options
+  const limits = limitFlags(options)
   const settings = await taskSettings(options, dataDir)
   const project =
     session !== undefined && cwd === undefined ? undefined : resolveUserPath(cwd ?? '.', callerDir())
   // An empty key keeps the app from sending its own to a server that only this command names.
   const apiKey = process.env.FLOTILLA_API_KEY || (endpoint === undefined ? undefined : '')
-  return { text: await promptText(prompt), project, session, mode, kind, settings, apiKey }
+  return { text: await promptText(prompt), project, session, mode, kind, settings, limits, apiKey }
 }
 
 async function promptText(argument: string): Promise<string> {

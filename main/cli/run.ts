@@ -30,8 +30,8 @@ export async function run(prompt: string, options: RunOptions): Promise<number> 
   const task = await taskRequest(prompt, options, dataDir)
   const owner = await linkToOwner(dataDir)
   try {
-    const { outcome } = await follow(owner, task, options.json ? jsonReporter : textReporter)
-    return EXIT[outcome]
+    const ended = await follow(owner, task, options.json ? jsonReporter : textReporter)
+    return ended.outcome === 'completed' && ended.check?.met === false ? EXIT.stopped : EXIT[ended.outcome]
   } finally {
     await owner.close()
   }

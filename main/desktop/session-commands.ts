@@ -60,6 +60,13 @@ export function sessionCommands(
       if (model) await checkModel(model)
       fleet.get(session).log.record({ type: 'model-changed', model })
     },
+    'session.set-limits': ({ session, patch }) => fleet.get(session).limits.set(patch),
+    'session.renew-deadline': ({ session, lift }) => fleet.get(session).limits.renewDeadline(lift),
+    'session.status'({ session }) {
+      const { limits } = fleet.get(session)
+      return { report: limits.status(), deadlineInherited: limits.deadline?.inherited ?? false }
+    },
+    'session.compact': ({ session }) => fleet.get(session).tasks.compact(),
     'session.set-tool': ({ session, tool, on }) => fleet.get(session).setTool(tool, on),
     'session.rename': ({ session, title }) =>
       fleet.get(session).log.record({ type: 'titled', title: title.replace(/\s+/g, ' '), by: 'user' }),

@@ -9,6 +9,7 @@ import { startedAtLogin } from './login-item.ts'
 import { modelCommands } from './model-commands.ts'
 import { followPower } from './power.ts'
 import { startPresence } from './presence.ts'
+import { projectCommands } from './project-commands.ts'
 import { QuitGuard } from './quit-guard.ts'
 import { sessionCommands } from './session-commands.ts'
 import { stayReachable } from './stay-reachable.ts'
@@ -40,6 +41,7 @@ export async function startApp(dataDir: string): Promise<void> {
       'app.sync': (_command, viewer) => viewer.sync(state.whole()),
       'fleet.pause': ({ paused }) => state.setPaused(paused),
       ...sessionCommands(core, windows, state),
+      ...projectCommands(core),
       ...windowCommands(core, windows),
       ...modelCommands(core, library, state),
       ...systemCommands(core),

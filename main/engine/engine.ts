@@ -2,7 +2,7 @@ import { FlotillaError } from '../../shared/errors.ts'
 import type { Progress, TaskWindow, Usage } from '../../shared/events.ts'
 import type { Frame, Message, ToolCall } from '../../shared/messages.ts'
 
-export type EngineInfo = Omit<TaskWindow, 'budget'>
+export type EngineInfo = Omit<TaskWindow, 'budget' | 'inputCeiling'>
 
 export interface TurnRequest {
   /** Names the conversation, so that it can return to the slot that holds its state. */
@@ -18,6 +18,8 @@ export interface TurnRequest {
   /** Null takes the model's or the server's own. */
   temperature: number | null
   thinking: boolean
+  /** The reply is prose, so no grammar holds it to a call. */
+  plain?: boolean
   /** A call outside any conversation, such as for a title. It leaves every slot and the ledger as they are. */
   aside?: boolean
   /** Set by `warm`: the messages are read, and no reply is made. */
@@ -26,7 +28,10 @@ export interface TurnRequest {
 
 export type TurnEvent =
   | { type: 'text' | 'thought'; text: string }
-  | { type: 'progress'; progress: Exclude<Progress, { phase: 'tool' | 'queued' | 'children' | 'battery' }> }
+  | {
+      type: 'progress'
+      progress: Extract<Progress, { phase: 'loading' | 'waiting' | 'memory' | 'reading' | 'generating' }>
+    }
 
 /** The kernel gives each call its id. */
 export type ParsedCall = Omit<ToolCall, 'id'>
@@ -42,6 +47,14 @@ export interface TurnResult {
 /** What is known of a turn before its prompt is. */
 export type Ahead = Pick<TurnRequest, 'frame' | 'messages' | 'thinking'>
 
+/** A prompt's size in tokens: all of it, its opening, and each message. */
+export interface PromptSize {
+  tokens: number
+  by: 'actual' | 'estimate'
+  opening: number
+  messages: number[]
+}
+
 export interface Engine {
   /** Loads the model or reaches the server. It rejects with a `FlotillaError`, or when aborted. */
   prepare(emit: (event: TurnEvent) => void, signal: AbortSignal): Promise<EngineInfo>
@@ -51,6 +64,8 @@ export interface Engine {
    * `context` when the prompt and `maxOutput` do not fit in the window together.
    */
   turn(request: TurnRequest, emit: (event: TurnEvent) => void, signal: AbortSignal): Promise<TurnResult>
+  /** The size that a turn's prompt would have. Nothing is evaluated. It rejects as `prepare` does. */
+  count(key: string, ahead: Ahead, emit: (event: TurnEvent) => void, signal: AbortSignal): Promise<PromptSize>
   /** Reads a conversation ahead of its next prompt, if a slot is free. A null key is a session that is about to start. */
   warm?(key: string | null, ahead: Ahead): Promise<void>
   close(): Promise<void>

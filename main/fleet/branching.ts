@@ -52,7 +52,7 @@ export function copyConversation(
 
 /** Makes `target` a fork of `source` at a message, or at its end. */
 export function forkInto(target: Session, source: Session, messageId?: string): void {
-  const { project, kind, overlay, scratch, title, toolsOff, model } = source.log.state
+  const { project, kind, overlay, scratch, title, toolsOff, model, limits } = source.log.state
   const { frame, messages } =
     messageId === undefined ? conversationOf(source) : branchThrough(source, messageId)
   const prompt = messageId !== undefined && messages.at(-1)
@@ -63,6 +63,7 @@ export function forkInto(target: Session, source: Session, messageId?: string): 
     { type: 'tools-changed', off: toolsOff },
   ]
   if (model) created.push({ type: 'model-changed', model })
+  if (Object.values(limits).some(Boolean)) created.push({ type: 'limits-changed', patch: limits })
   const kept = reworded ? messages.slice(0, startOfPrompt(messages, messages.length - 1)) : messages
   copyConversation({ frame, messages: kept }, target, created, STILL_RUNNING)
   if (reworded) target.host.store.saveDraft(target.id, prompt.text)
@@ -74,27 +75,46 @@ export async function editPrompt(
   messageId: string | null,
   text: string | null,
 ): Promise<void> {
-  const { messages } = conversationOf(session)
-  const index = messages.findLastIndex(
-    (message) => isPrompt(message) && (messageId ?? message.id) === message.id,
-  )
-  const prompt = messages[index]
-  if (prompt === undefined) {
-    const why =
-      messageId === null
-        ? 'There is no prompt to retry.'
-        : 'That prompt is not in the current conversation. Fork from it instead.'
-    throw new FlotillaError('input', why)
-  }
+  const prompt = findPrompt(session, messageId)
   checkPrompt(text ?? prompt.text)
   await session.tasks.halt({ keepQueue: true })
-  const start = startOfPrompt(messages, index)
-  const rewound = {
+  session.tasks.sendAgain(text ?? prompt.text, {
+    before: [rewindTo(session, prompt.id)],
+    follows: prompt.follows,
+  })
+}
+
+/** A prompt of the current conversation, also from before a compaction. Null stands for the last. */
+export function findPrompt({ log }: Session, messageId: string | null): UserMessage {
+  let prompts: Message[] = []
+  for (const event of log.events()) {
+    if (event.type === 'fresh-start') prompts = []
+    if (event.type === 'message' && !event.carried) prompts.push(event.message)
+    if (event.type === 'rewound')
+      prompts.length = Math.max(
+        0,
+        prompts.findIndex(({ id }) => id === event.from),
+      )
+  }
+  const prompt = prompts.filter(isPrompt).findLast(({ id }) => (messageId ?? id) === id)
+  if (prompt !== undefined) return prompt
+  const why =
+    messageId === null
+      ? 'There is no prompt to retry.'
+      : 'That prompt is not in the current conversation. Fork from it instead.'
+  throw new FlotillaError('input', why)
+}
+
+/** The event that takes the conversation back to before a prompt. */
+export function rewindTo(session: Session, promptId: string): SessionEvent & { type: 'rewound' } {
+  const { frame, messages } = branchThrough(session, promptId)
+  const start = startOfPrompt(messages, messages.length - 1)
+  return {
     type: 'rewound',
+    frameId: frame.id,
     headId: messages[start - 1]?.id ?? null,
-    from: messages[start]?.id ?? prompt.id,
-  } as const
-  session.tasks.sendAgain(text ?? prompt.text, [rewound])
+    from: messages[start]?.id ?? promptId,
+  }
 }
 
 export async function freshStart(session: Session): Promise<void> {

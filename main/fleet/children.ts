@@ -10,7 +10,7 @@ import { conversationOf } from './conversation-of.ts'
 import { findKind } from './kinds.ts'
 import { allowsTool, modeOf } from './permissions.ts'
 import type { Relations, Session } from './session.ts'
-import { answerOf } from './task-result.ts'
+import { lastResult } from './task-result.ts'
 import { titleFrom } from './title.ts'
 
 const MAX_RUNNING = 4
@@ -48,13 +48,10 @@ export class Children {
       { type: 'titled', title: titleFrom(task), by: 'prompt' },
     ]
     if (log.state.model) created.push({ type: 'model-changed', model: log.state.model })
-    const own = deadlineSecs === undefined ? undefined : host.now() + deadlineSecs * 1000
-    const deadlines = [own, tasks.running?.prompt.deadline].filter((instant) => instant !== undefined)
-    const options = {
-      settings: tasks.running?.prompt.settings,
-      apiKey: tasks.running?.apiKey,
-      deadline: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
-    }
+    // The parent's deadline and ceiling hold for the child as they are. Keep working and the check do not.
+    const limits = { deadline_secs: deadlineSecs ?? null, max_turns: log.state.limits.max_turns }
+    if (limits.deadline_secs || limits.max_turns) created.push({ type: 'limits-changed', patch: limits })
+    const options = { settings: tasks.running?.prompt.settings, apiKey: tasks.running?.apiKey }
     return this.#create(parent, (child) => {
       if (fork) {
         copyConversation(conversationOf(parent), child, created, FORKED)
@@ -81,20 +78,24 @@ export class Children {
       this.#line.delete(child)
       for (const admit of [...this.#line.values()].slice(0, MAX_RUNNING)) admit()
       this.#report(child, payloadOf(event))
-    } else if (event.type === 'turn-ended' && event.usage) {
-      const total = child.log.state.usage
-        .filter(({ source }) => source === 'task')
-        .reduce(addTokens, NO_TOKENS)
-      const usage = {
-        child: child.id,
-        source: 'child',
-        model: event.model,
-        turn: tokensOf(event.usage),
-        total,
-      } as const
-      for (let ancestor = child.parent; ancestor; ancestor = ancestor.parent) {
-        ancestor.log.recordAnyway({ type: 'child-usage', ...usage })
+    } else if (event.type === 'turn-ended') {
+      const events: SessionEvent[] = [{ type: 'child-spent', spent: event.spent }]
+      if (event.usage) {
+        const total = child.log.state.usage
+          .filter(({ source }) => source !== 'child')
+          .reduce(addTokens, NO_TOKENS)
+        const turn = tokensOf(event.usage)
+        events.push({
+          type: 'child-usage',
+          child: child.id,
+          source: 'child',
+          model: event.model,
+          turn,
+          total,
+        })
       }
+      for (let ancestor = child.parent; ancestor; ancestor = ancestor.parent)
+        ancestor.log.recordAnyway(...events)
     }
   }
 
@@ -114,7 +115,7 @@ export class Children {
     if (!log.state.owed.includes(child.id)) return
     const parentStopped =
       tasks.running?.controller.signal.aborted ?? log.state.task?.outcome?.outcome === 'cancelled'
-    const answer = outcome.outcome === 'completed' ? answerOf(conversationOf(child).messages) : ''
+    const answer = outcome.outcome === 'completed' ? (lastResult(child.log.events())?.text ?? '') : ''
     const report =
       outcome.outcome === 'cancelled' && parentStopped
         ? null

@@ -1,6 +1,7 @@
 /** A session as a file: Markdown to read, JSON to process. */
 import { applyToCalls, type BreakCause, NO_CALLS } from '../../shared/calls.ts'
 import type { CallSource, LoggedEvent } from '../../shared/events.ts'
+import { describeCheck } from '../../shared/limits.ts'
 import type { Message } from '../../shared/messages.ts'
 import { applyToSession, EMPTY_SESSION } from '../../shared/session-state.ts'
 import {
@@ -48,7 +49,7 @@ export function exportJson(id: string, events: LoggedEvent[]): SessionExport {
   const { title, project, parent, kind, createdAt, usage } = events.reduce(applyToSession, EMPTY_SESSION)
   const messages: Message[] = []
   for (const event of events) {
-    if (event.type === 'message') messages.push(event.message)
+    if (event.type === 'message' && !event.carried) messages.push(event.message)
     if (event.type === 'rewound') messages.length = messages.findIndex((message) => message.id === event.from)
   }
   return {
@@ -133,6 +134,13 @@ function sectionOf(item: TranscriptItem): string {
       return quoted('Report:', item.text)
     case 'outcome':
       return quoted(`Task ${item.outcome.outcome}:`, describeOutcome(item.outcome))
+    case 'check':
+      return quoted(
+        `Done ${describeCheck(item.run)}:`,
+        `${item.command}\n${item.run?.output ?? ''}`.trimEnd(),
+      )
+    case 'compaction':
+      return quoted('Compacted:', item.summary)
     case 'fresh-start':
       return '---\n\n*Fresh start*'
     case 'tool': {

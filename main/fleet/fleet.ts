@@ -2,11 +2,13 @@ import { randomBytes } from 'node:crypto'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import { CHAT_KIND, DEFAULT_KIND } from '../../shared/kinds.ts'
+import { type Limits, type LimitsPatch, NO_LIMITS } from '../../shared/limits.ts'
 import type { ModelChoice } from '../../shared/models.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
 import { Gate } from '../engine/gate.ts'
+import { Spend } from '../limits/spend.ts'
 import { Battery } from './battery.ts'
 import { forkInto } from './branching.ts'
 import type { FleetEvent, FleetHost, SessionHost } from './host.ts'
@@ -25,6 +27,8 @@ export interface NewSession extends Pick<SendOptions, 'settings' | 'apiKey'> {
   kind?: string
   scratch?: boolean
   model?: ModelChoice | null
+  /** Laid over the project's defaults. */
+  limits?: LimitsPatch
   text: string
 }
 
@@ -46,6 +50,7 @@ export class Fleet {
       ...host,
       gate: new Gate(),
       battery: new Battery(),
+      spend: new Spend(),
       asleepAfterMs: () => this.#asleepAfterMs,
       publish: (event) => this.#publish(event),
     }
@@ -102,6 +107,7 @@ export class Fleet {
     kind = DEFAULT_KIND,
     scratch = false,
     model,
+    limits,
     text,
     ...options
   }: NewSession): {
@@ -117,11 +123,20 @@ export class Fleet {
       { type: 'titled', title: titleFrom(text), by: 'prompt' },
     ]
     if (model) before.push({ type: 'model-changed', model })
+    if (project === null && limits?.done_check)
+      throw new FlotillaError('input', 'A chat has no project to run a done check in.')
+    const patch = { ...this.defaultLimits(project), ...limits }
+    if (Object.values(patch).some(Boolean)) before.push({ type: 'limits-changed', patch })
     let promptId = ''
     const session = this.#create(null, ({ tasks }) => {
       promptId = tasks.send(text, { ...options, before })
     })
     return { session, promptId }
+  }
+
+  /** What a new session in the project starts with. */
+  defaultLimits(project: string | null): Limits {
+    return project === null ? NO_LIMITS : this.#host.store.projects.read(project).limits
   }
 
   fork(id: string, messageId?: string): Session {
@@ -158,6 +173,7 @@ export class Fleet {
   /** Sends the rows that time or the settings have changed. */
   redraw(): void {
     this.#asleepAfterMs = this.#host.settings().settings.asleep_minutes * MINUTE_MS
+    this.#host.spend.review()
     this.#cancelSleep()
     for (const session of this.#live()) {
       session.notice({ type: 'fleet-changed' })

@@ -3,6 +3,7 @@ import type { Settings } from '../../shared/settings.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { EngineChoice, Engines, UseOptions } from '../engine/engines.ts'
 import type { Gate } from '../engine/gate.ts'
+import type { Spend } from '../limits/spend.ts'
 import type { Store } from '../store/store.ts'
 import type { Battery } from './battery.ts'
 
@@ -17,6 +18,8 @@ export interface FleetHost {
   dataDir: string
   /** Milliseconds since the epoch. */
   now(): number
+  /** Milliseconds on a clock that only goes forward. */
+  monotonic(): number
   /** `error` says why the settings cannot be relied on. */
   settings(): { settings: Settings; error: string | null }
   withEngine<Value>(
@@ -31,6 +34,7 @@ export interface FleetHost {
 export interface SessionHost extends FleetHost {
   gate: Gate
   battery: Battery
+  spend: Spend
   asleepAfterMs(): number
   publish(event: FleetEvent): void
 }

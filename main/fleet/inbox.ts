@@ -6,11 +6,13 @@ import type { Session } from './session.ts'
 
 export function inboxOf(session: Session, conversation: Conversation, signal: AbortSignal): Inbox {
   const { log } = session
-  const steering = () => log.state.queue.filter(({ steer }) => steer)
+  const steering = () => log.state.queue.filter(({ steer, compact }) => steer && !compact)
   return {
     deliver(limit) {
       for (const { promptId, text } of steering()) {
-        conversation.addWith({ type: 'prompt-delivered', promptId }, [{ source: 'prompt', text }])
+        conversation.addWith({ type: 'prompt-delivered', promptId }, [
+          { source: 'prompt', text, follows: true },
+        ])
       }
       const { reports } = log.state
       // Reports that arrive together share the room of two tool results.
@@ -24,6 +26,11 @@ export function inboxOf(session: Session, conversation: Conversation, signal: Ab
         )
         conversation.add({ id: randomUUID(), role: 'user', source: 'report', text, child })
       }
+    },
+    takeCompaction() {
+      const asked = log.state.queue.filter(({ compact }) => compact)
+      for (const { promptId } of asked) log.record({ type: 'prompt-delivered', promptId })
+      return asked.length > 0
     },
     async awaitOwed() {
       for (let count = 0; log.state.owed.length > 0 && steering().length === 0 && !signal.aborted; ) {

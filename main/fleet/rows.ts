@@ -63,11 +63,17 @@ function statusOf(state: SessionState, live: LiveState): Status {
   if (failure !== null) return { mark: 'failed', detail: failure }
   if (ask !== null) return { mark: 'needs-you', detail: askText(ask) }
   if (live.childAsk !== null) return { mark: 'needs-you', detail: `a child ${askText(live.childAsk)}` }
-  if (diamond) return { mark: 'unseen', detail: null }
+  if (diamond) return { mark: 'unseen', detail: checkText(state) }
   if (isRunning(state) || live.starting) return taskStatus(live)
   if (live.jobs > 0)
     return { mark: 'running', detail: live.jobs === 1 ? '1 job running' : `${live.jobs} jobs running` }
-  return { mark: live.rested ? 'asleep' : 'idle', detail: null }
+  return { mark: live.rested ? 'asleep' : 'idle', detail: checkText(state) }
+}
+
+function checkText({ task }: SessionState): string | null {
+  const check = task?.outcome?.outcome === 'completed' && task.outcome.check
+  if (!check) return null
+  return check.met ? 'check passed' : check.runs > 0 ? 'check failing' : 'check not run'
 }
 
 export function oneLine(detail: string): string {
@@ -92,6 +98,12 @@ function taskStatus({ paused, progress, call }: LiveState): Status {
       return { mark: 'waiting', detail: 'paused on battery' }
     case 'queued':
       return { mark: 'waiting', detail: 'waiting for another child to finish' }
+    case 'spend':
+      return { mark: 'waiting', detail: 'waiting for room under the ceiling' }
+    case 'compacting':
+      return running('compacting')
+    case 'check':
+      return running('running the check')
     case 'children':
       return running(progress.count === 1 ? 'waiting for 1 child' : `waiting for ${progress.count} children`)
     case 'loading':

@@ -12,6 +12,7 @@ import { Children } from './children.ts'
 import type { SessionHost } from './host.ts'
 import { allowsTool, type Lineage, modeOf, toolSwitches } from './permissions.ts'
 import { rowOf } from './rows.ts'
+import { SessionLimits } from './session-limits.ts'
 import { SessionLog } from './session-log.ts'
 import { Tasks } from './tasks.ts'
 
@@ -29,6 +30,7 @@ export class Session {
   readonly asks: Asks
   readonly tasks: Tasks
   readonly children: Children
+  readonly limits: SessionLimits
   progress: Progress | null = null
   #toolbox: SessionToolbox | null = null
   #calls: ToolCall[] = []
@@ -41,6 +43,7 @@ export class Session {
     this.parent = parent
     this.log = new SessionLog(id, state, host, (event) => this.#onEvent(event))
     this.asks = new Asks(this.log)
+    this.limits = new SessionLimits(this)
     this.tasks = new Tasks(this)
     this.children = new Children(this, create)
     if (state.createdAt > 0) this.#publishedRow = JSON.stringify(this.row)
@@ -48,6 +51,11 @@ export class Session {
 
   get id(): string {
     return this.log.id
+  }
+
+  /** Where its tools work. A chat has none. */
+  get folder(): string | null {
+    return this.log.state.project
   }
 
   get lineage(): Lineage {
@@ -100,11 +108,12 @@ export class Session {
   get toolbox(): SessionToolbox {
     this.#toolbox ??= createToolbox({
       // A session with no project is allowed no tool.
-      project: this.log.state.project ?? '',
+      project: this.folder ?? '',
       dataDir: this.host.dataDir,
       mode: () => modeOf(this.lineage),
       allows: (tool) => allowsTool(this.lineage, tool),
       delegate: (request) => this.children.start(request).id,
+      status: () => this.limits.status(),
       onJobsChange: () => {
         this.host.publish({ type: 'jobs', session: this.id, jobs: this.jobs })
         this.notice({ type: 'jobs-changed' })
@@ -177,6 +186,7 @@ export class Session {
 
   #onEvent(event: LoggedEvent): void {
     this.#followCalls(event)
+    this.limits.onEvent(event)
     this.host.publish({ type: 'event', session: this.id, event })
     this.notice(event)
     if (event.type === 'mode-changed' || event.type === 'tools-changed' || event.type === 'deleted') {

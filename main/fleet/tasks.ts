@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Outcome, Prompt, SessionEvent } from '../../shared/events.ts'
 import { isRunning } from '../../shared/session-state.ts'
+import { isClean } from '../../shared/transcript.ts'
 import { conversationOf } from './conversation-of.ts'
 import { APP_DIED, APP_QUIT, mendConversation } from './recovery.ts'
 import { runPrompt } from './run-prompt.ts'
@@ -74,16 +75,21 @@ export class Tasks {
   }
 
   resume(): void {
-    const outcome = this.#session.log.state.task?.outcome?.outcome
-    if (outcome === undefined || outcome === 'completed')
-      throw new FlotillaError('input', 'There is no task to resume.')
-    this.sendAgain('Continue.')
+    const outcome = this.#session.log.state.task?.outcome
+    if (!outcome || isClean(outcome)) throw new FlotillaError('input', 'There is no task to resume.')
+    this.sendAgain('Continue.', { follows: true })
+  }
+
+  compact(): void {
+    if (this.#session.log.state.headId === null)
+      throw new FlotillaError('input', 'There is no conversation to compact.')
+    this.sendAgain('Compact the conversation', { compact: true })
   }
 
   /** Starts a task before all that is queued, on the model and with the limits of the last one. */
-  sendAgain(text: string, before: SessionEvent[] = []): void {
+  sendAgain(text: string, options: Pick<SendOptions, 'before' | 'follows' | 'compact'>): void {
     const settings = this.#session.log.state.task?.settings
-    this.send(text, { first: true, steer: true, before, settings, apiKey: this.#lastApiKey })
+    this.send(text, { first: true, steer: true, ...options, settings, apiKey: this.#lastApiKey })
   }
 
   /** Stops the running task, and all the work of the descendants. */
@@ -120,6 +126,18 @@ export class Tasks {
   /** Ends a task that the last owner left running. */
   recover(): void {
     const { log } = this.#session
+    const { openCall } = log.state
+    if (openCall) {
+      const { input, ...call } = openCall
+      log.record({
+        type: 'turn-ended',
+        ...call,
+        usage: null,
+        spent: input,
+        firstTokenMs: null,
+        tokensPerSecond: null,
+      })
+    }
     if (!isRunning(log.state)) return
     mendConversation(log, conversationOf(this.#session))
     log.record({ type: 'task-ended', outcome: 'failed', error: APP_DIED })

@@ -1,5 +1,5 @@
-import { randomUUID } from 'node:crypto'
-import type { Engine, TurnResult } from '../engine/engine.ts'
+import type { Engine } from '../engine/engine.ts'
+import { askAside } from './aside.ts'
 import { conversationOf } from './conversation-of.ts'
 import type { Fleet } from './fleet.ts'
 import type { Session } from './session.ts'
@@ -80,48 +80,19 @@ async function nameSession(session: Session, signal: AbortSignal): Promise<void>
 }
 
 async function askForTitle(
-  { id, log, host }: Session,
+  session: Session,
   engine: Engine,
   prompt: string,
   signal: AbortSignal,
 ): Promise<string> {
-  const { model } = await engine.prepare(() => undefined, signal)
-  const frame = { id: randomUUID(), system: SYSTEM, tools: [], createdAt: host.now() }
-  const call = { replyId: randomUUID(), model, source: 'title' } as const
   const text = `Request:\n${prompt.slice(0, MAX_PROMPT_CHARS)}\n\nWrite a short title for this request.`
-  const messages = [{ id: randomUUID(), role: 'user', source: 'prompt', text } as const]
-  const request = {
-    key: `${id}:title`,
-    frame,
-    messages,
-    replyId: call.replyId,
-    maxOutput: MAX_TITLE_TOKENS,
-    temperature: 0,
-    thinking: false,
-    aside: true,
-  }
-  let reply = ''
-  let result: TurnResult | undefined
-  log.record({ type: 'turn-started', frameId: frame.id, ...call })
-  try {
-    result = await engine.turn(
-      request,
-      (event) => {
-        if (event.type === 'text') reply += event.text
-      },
-      signal,
-    )
-    return result.finish === 'stop' ? reply : ''
-  } finally {
-    if (!log.state.deleted)
-      log.record({
-        type: 'turn-ended',
-        ...call,
-        usage: result?.usage ?? null,
-        firstTokenMs: null,
-        tokensPerSecond: null,
-      })
-  }
+  const reply = await askAside(
+    session,
+    engine,
+    { source: 'title', system: SYSTEM, text, maxOutput: MAX_TITLE_TOKENS },
+    signal,
+  )
+  return reply.whole ? reply.text : ''
 }
 
 export function tidyTitle(reply: string): string | null {

@@ -1,8 +1,10 @@
 /** The owner's side of `flotilla run`, the same whether the owner is the app or the command itself. */
 import { FlotillaError } from '../../shared/errors.ts'
+import { CHAT_KIND } from '../../shared/kinds.ts'
 import type { Fleet } from '../fleet/fleet.ts'
 import type { FleetEvent } from '../fleet/host.ts'
 import type { Session } from '../fleet/session.ts'
+import { limitsFromFlags } from '../limits/flags.ts'
 import type { Control, TaskRequest, Update } from './protocol.ts'
 
 export interface Attendance {
@@ -70,9 +72,19 @@ export function attendTask(fleet: Fleet, task: TaskRequest, { update, alone }: A
 }
 
 function submit(fleet: Fleet, task: TaskRequest): { session: Session; promptId: string } {
-  const { text, project, kind, mode, settings, apiKey } = task
-  if (task.session === undefined)
-    return fleet.start({ project: project ?? null, mode: mode ?? 'auto', kind, text, settings, apiKey })
+  const { text, project, kind, mode, settings, apiKey, limits: flags = {} } = task
+  if (task.session === undefined) {
+    const limits = limitsFromFlags(flags, fleet.defaultLimits(kind === CHAT_KIND ? null : (project ?? null)))
+    return fleet.start({
+      project: project ?? null,
+      mode: mode ?? 'auto',
+      kind,
+      text,
+      settings,
+      limits,
+      apiKey,
+    })
+  }
   const session = fleet.get(task.session)
   const { state } = session.log
   const conflict = (says: string): FlotillaError =>
@@ -81,6 +93,8 @@ function submit(fleet: Fleet, task: TaskRequest): { session: Session; promptId: 
     throw conflict(`works in ${state.project}, so --cwd cannot be ${project}`)
   if (kind !== undefined && kind !== state.kind)
     throw conflict(`is of the kind ${state.kind}, so --kind cannot be ${kind}`)
+  const limits = limitsFromFlags(flags, state.limits)
+  if (Object.keys(limits).length > 0) session.limits.set(limits)
   if (mode !== undefined) session.setMode(mode)
   return { session, promptId: session.tasks.send(text, { settings, apiKey }) }
 }

@@ -7,6 +7,7 @@ import type { ErrorData } from '../../shared/errors.ts'
 import type { LoggedEvent, Progress } from '../../shared/events.ts'
 import { MARKS } from '../../shared/rail.ts'
 import { modeSchema, settingsPatchSchema } from '../../shared/settings.ts'
+import { limitFlagsSchema } from '../limits/flags.ts'
 
 export const VERSION: string = manifest.version
 
@@ -29,6 +30,7 @@ const taskSchema = z.object({
   session: name.optional(),
   mode: modeSchema.optional(),
   settings: settingsPatchSchema,
+  limits: limitFlagsSchema.optional(),
   apiKey: name.optional(),
 })
 export type TaskRequest = z.infer<typeof taskSchema>

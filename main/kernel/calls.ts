@@ -1,4 +1,5 @@
 import type { ToolCall, ToolResult } from '../../shared/messages.ts'
+import type { CallGuard } from './call-guard.ts'
 import { NOT_RUN } from './notes.ts'
 import type { TaskContext } from './task-context.ts'
 import type { ResultLimit } from './toolbox.ts'
@@ -8,27 +9,35 @@ export async function runCalls(
   context: TaskContext,
   calls: ToolCall[],
   limit: ResultLimit,
+  guard: CallGuard,
 ): Promise<ToolResult[]> {
   const results: ToolResult[] = []
   for (const call of calls) {
     context.progress(null)
     await context.unpaused()
-    const result = await runCall(context, call, limit)
+    const result = await runCall(context, call, limit, guard)
     context.conversation.addResult(call, result)
     results.push(result)
   }
   return results
 }
 
-function runCall(context: TaskContext, call: ToolCall, limit: ResultLimit): ToolResult | Promise<ToolResult> {
+async function runCall(
+  context: TaskContext,
+  call: ToolCall,
+  limit: ResultLimit,
+  guard: CallGuard,
+): Promise<ToolResult> {
   const { signal, toolbox, record, progress, ask } = context
   if (signal.aborted) return NOT_RUN
   if (call.broken !== undefined) return { status: 'invalid', text: call.broken, summary: 'did not run' }
-  return toolbox.run(call, {
-    signal,
-    ...limit,
-    ask: (request) => ask(request, call.id),
-    started: () => record({ type: 'tool-started', callId: call.id }),
-    output: (output) => progress({ phase: 'tool', callId: call.id, output }),
-  })
+  return guard.run(call, () =>
+    toolbox.run(call, {
+      signal,
+      ...limit,
+      ask: (request) => ask(request, call.id),
+      started: () => record({ type: 'tool-started', callId: call.id }),
+      output: (output) => progress({ phase: 'tool', callId: call.id, output }),
+    }),
+  )
 }

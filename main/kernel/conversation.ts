@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto'
 import type { SessionEvent } from '../../shared/events.ts'
 import type { Frame, Message, ToolCall, ToolResult, UserMessage } from '../../shared/messages.ts'
 
-/** One frame's messages. They only grow at the end, and each is logged before it counts. */
+/** The current frame's messages. They only grow at the end, and each is logged before it counts. */
 export class Conversation {
-  readonly frame: Frame
-  readonly messages: Message[]
+  frame: Frame
+  messages: Message[]
   readonly #record: (...events: SessionEvent[]) => void
 
   constructor(frame: Frame, messages: Message[], record: (...events: SessionEvent[]) => void) {
@@ -24,6 +24,22 @@ export class Conversation {
     const messages = texts.map((text): Message => ({ id: randomUUID(), role: 'user', ...text }))
     this.#record(cause, ...messages.map((message, index) => this.#eventOf(message, messages[index - 1])))
     this.messages.push(...messages)
+  }
+
+  /** Goes on in a new frame that opens with these messages, in one transaction with the event that it comes of. */
+  restart(cause: SessionEvent, frame: Frame, messages: Message[]): void {
+    const carried = messages.map((message, index): SessionEvent => {
+      return {
+        type: 'message',
+        message,
+        frameId: frame.id,
+        parentId: messages[index - 1]?.id ?? null,
+        carried: true,
+      }
+    })
+    this.#record(cause, { type: 'frame-started', frame }, ...carried)
+    this.frame = frame
+    this.messages = messages
   }
 
   addNote(text: string): void {

@@ -1,10 +1,15 @@
 /** What the kernel tells the model. A note travels as user text, since many templates refuse a later system message. */
 import type { Job, Outcome } from '../../shared/events.ts'
-import type { ToolResult } from '../../shared/messages.ts'
+import { type CheckRun, type DoneCheck, instantText } from '../../shared/limits.ts'
+import type { Message, ToolResult } from '../../shared/messages.ts'
+import { describeOutcome, isClean } from '../../shared/transcript.ts'
 
 export const EMPTY_REPLY_NOTE =
   'Your last reply held no answer and no tool call. Call a tool, or give your answer.'
 export const CUT_OFF_NOTE = 'The output limit cut your reply off. Continue from exactly where it stopped.'
+export const REPEATED_TEXT_NOTE =
+  'Your last reply was cut off because it repeated itself. Call a tool, or give your answer once and briefly.'
+export const OVERTHOUGHT_NOTE = 'Your thinking reached its budget. Call a tool, or give your answer.'
 export const PLAN_NOTE =
   'The next request is in plan mode: files can be read and searched, but writes and commands are denied. Its answer is a plan.'
 
@@ -17,6 +22,67 @@ export const MAY_HAVE_RUN: ToolResult = {
   status: 'interrupted',
   text: 'The app ended while this call was running. It may have run in whole or in part, and it was not run again.',
   summary: 'may have run',
+}
+
+export function repeatedCall(tool: string, refusalsLeft: number): ToolResult {
+  const last = refusalsLeft === 1 ? ' One more repeated call stops the task.' : ''
+  return {
+    status: 'denied',
+    text: `Not run: this ${tool} call has given the same result twice, and no file has changed since. That result is above. Take the next step with a different call, or give your answer.${last}`,
+    summary: 'repeated',
+  }
+}
+
+export function deadlineNote({ at, leftMs }: { at: number; leftMs: number }): string {
+  return `This task is stopped at its deadline, ${instantText(at)}. Seconds left: ${Math.floor(leftMs / 1000)}.`
+}
+
+const BUCKET_ADVICE: Record<number, string> = {
+  40: 'Read ranges of files, not whole ones.',
+  60: 'Keep calls and replies brief.',
+  80: 'Summarise what you have found, and delegate what is left if it is large.',
+}
+
+export function bucketNote(bucket: number, percent: number): string | null {
+  return bucket in BUCKET_ADVICE ? `[The context is ${percent}% full. ${BUCKET_ADVICE[bucket]}]` : null
+}
+
+export function checkNote(
+  { command, timeout_secs }: DoneCheck,
+  { status, exitCode, output }: CheckRun,
+): string {
+  const ending =
+    status === 'timed-out'
+      ? `timed out after ${timeout_secs} s`
+      : `failed with ${exitCode === null ? 'no exit code' : `exit code ${exitCode}`}`
+  return `The task is not done: the check \`${command}\` ${ending}.\n${output.trimEnd() || '(It printed nothing.)'}\nMend the cause, then answer again.`
+}
+
+/** Stands in for the result that does not fit, while the model writes its summary. */
+export const RESULT_HELD: ToolResult = { status: 'ok', text: 'The result follows after the summary.' }
+
+export function summaryRequest(maxTokens: number): string {
+  return `The context is full, and this conversation will be replaced by your summary of it. Answer now with that summary, in at most ${Math.floor(maxTokens / 2)} words: what was asked, what you have done, the facts and file names that you still need, and what is left to do. Call no other tool.`
+}
+
+const SUMMARY_HEAD = 'The earlier conversation was compacted to fit the window. In summary:\n'
+const CHANGED_HEAD = '\nFiles changed so far: '
+const MAX_FILES_NAMED = 12
+
+/** Names the changed files itself, since a small model's summary forgets them. */
+export function summaryNote(summary: string, messages: Message[]): string {
+  const paths = messages.flatMap((message) => {
+    if (message.role === 'tool') return message.diff?.path ?? []
+    return message.role === 'user' && message.about === 'summary'
+      ? (message.text.split(CHANGED_HEAD)[1]?.split(', ') ?? [])
+      : []
+  })
+  const changed = [...new Set(paths)].slice(-MAX_FILES_NAMED).join(', ')
+  return SUMMARY_HEAD + summary + (changed && CHANGED_HEAD + changed)
+}
+
+export function summaryIn(note: string): string {
+  return note.slice(SUMMARY_HEAD.length).split(CHANGED_HEAD, 1)[0] ?? ''
 }
 
 /** Precedes the next prompt after any outcome but `completed`. */
@@ -44,7 +110,7 @@ export function childReport(title: string, outcome: Outcome, answer: string): st
   const child = `The child working on "${title}"`
   switch (outcome.outcome) {
     case 'completed':
-      return `${child} reports:\n${answer}`
+      return `${child} reports:\n${answer}${isClean(outcome) ? '' : `\n[${describeOutcome(outcome)}]`}`
     case 'cancelled':
       return `${child} was stopped by the user before it finished.`
     case 'stopped':

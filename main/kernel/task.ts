@@ -1,60 +1,95 @@
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Outcome } from '../../shared/events.ts'
+import { CallGuard } from './call-guard.ts'
 import { runCalls } from './calls.ts'
-import { CUT_OFF_NOTE, EMPTY_REPLY_NOTE } from './notes.ts'
+import { fitContext } from './context.ts'
+import { Finishing } from './finishing.ts'
+import { deadlineNote } from './notes.ts'
+import { ReplyGuard } from './reply-guard.ts'
+import { stopOf, TaskStop } from './stop.ts'
 import type { TaskContext } from './task-context.ts'
 import { takeTurn } from './turn.ts'
-import { limitsOf } from './window.ts'
-
-/** The first broken call, and two more in a row. */
-const MAX_BROKEN_TURNS = 3
+import { openRoom, type Room } from './window.ts'
 
 /**
- * Runs turns until the model answers or a limit is reached. The conversation ends with the prompt.
- * It rejects when the task fails; an abort gives `cancelled` or a rejection, as it falls.
+ * Runs turns until the task is finished or a limit is reached. The conversation ends with the prompt.
+ * It rejects when the task fails, and when the user stops it.
  */
 export async function runTask(context: TaskContext): Promise<Outcome> {
-  const { conversation, engine, inbox, settings, signal, record } = context
-  await context.unpaused()
-  signal.throwIfAborted()
-  const info = await engine.prepare(
-    (event) => event.type === 'progress' && context.progress(event.progress),
-    signal,
-  )
-  const { maxOutput, budget, result: limit } = limitsOf(info.window, settings.max_output)
-  record({ type: 'engine-ready', ...info, budget })
-
-  let brokenTurns = 0
-  let nudged = false
-  for (let turns = 0; turns < settings.max_turns; turns++) {
-    await context.unpaused()
-    if (signal.aborted) break
-    inbox.deliver(limit)
-    // A reply can be empty because its thought took the whole cap, so the retry does without.
-    const thinking: boolean = settings.thinking && !nudged
-    const { reply, finish } = await takeTurn(context, { model: info.model, maxOutput, thinking })
-    const results = await runCalls(context, reply.calls, limit)
-    if (finish === 'aborted' || (signal.aborted && results.length > 0)) break
-
-    const empty = results.length === 0 && reply.text === ''
-    if (empty && nudged) throw new FlotillaError('answer', 'The model gave an empty answer twice in a row.')
-    nudged = empty
-    if (results.length > 0) {
-      brokenTurns = results.every(({ status }) => status === 'invalid') ? brokenTurns + 1 : 0
-      if (brokenTurns === MAX_BROKEN_TURNS) throw brokenCalls(results.at(-1)?.text ?? '')
-    } else if (empty) conversation.addNote(EMPTY_REPLY_NOTE)
-    else if (finish === 'length') conversation.addNote(CUT_OFF_NOTE)
-    else if (!(await inbox.awaitOwed()) && !signal.aborted) return { outcome: 'completed' }
+  const finishing = new Finishing(context)
+  try {
+    await runTurns(context, await begin(context), finishing)
+    return finishing.completed()
+  } catch (error) {
+    const stop = stopOf(context.signal.aborted ? context.signal.reason : error)
+    if (stop === null) throw error
+    return finishing.stopped(stop)
   }
-  if (signal.aborted) return { outcome: 'cancelled' }
-  const turns = settings.max_turns === 1 ? '1 turn' : `${settings.max_turns} turns`
-  return { outcome: 'stopped', stoppedBy: 'max_turns', reason: `The task reached its limit of ${turns}.` }
 }
 
-function brokenCalls(last: string): FlotillaError {
-  const cause = last.split('\n', 1)[0]
-  return new FlotillaError(
-    'answer',
-    `The model wrote a broken tool call ${MAX_BROKEN_TURNS} times in a row. The last: ${cause}`,
-  )
+/** Compacts an idle session's conversation. */
+export async function runCompaction(context: TaskContext): Promise<Outcome> {
+  const settings = { ...context.settings, context_lines: false }
+  await fitContext({ ...context, settings }, await begin(context), {
+    thinking: settings.thinking,
+    force: 'manual',
+  })
+  return { outcome: 'completed' }
+}
+
+async function begin(context: TaskContext): Promise<Room> {
+  await context.unpaused()
+  context.signal.throwIfAborted()
+  return openRoom(context)
+}
+
+async function runTurns(context: TaskContext, room: Room, finishing: Finishing): Promise<void> {
+  const { conversation, toolbox, inbox, bounds, settings, signal } = context
+  const replies = new ReplyGuard()
+  let calls = { frame: conversation.frame, guard: new CallGuard(toolbox) }
+  for (let turns = 0; ; turns++) {
+    await context.unpaused()
+    signal.throwIfAborted()
+    if (turns >= bounds.maxTurns())
+      throw new TaskStop(
+        'max_turns',
+        `The task reached its limit of ${turns === 1 ? '1 turn' : `${turns} turns`}.`,
+      )
+    inbox.deliver(room.result)
+    const deadline = bounds.checkDeadline()
+    if (deadline)
+      conversation.addWith({ type: 'deadline-told', deadline: deadline.at }, [
+        { source: 'note', text: deadlineNote(deadline) },
+      ])
+
+    const { reply, finish } = await fittedTurn(context, room, settings.thinking && replies.mayThink)
+    if (calls.frame !== conversation.frame)
+      calls = { frame: conversation.frame, guard: new CallGuard(toolbox) }
+    const results = await runCalls(context, reply.calls, room.result, calls.guard)
+    signal.throwIfAborted()
+    if (finish === 'aborted')
+      throw new FlotillaError('engine', 'The engine ended the reply before it was finished.')
+    calls.guard.check()
+    const note = replies.review(reply, finish, results)
+    if (note !== null) conversation.addNote(note)
+    else if (results.length === 0 && (await finishing.settle(room.result))) return
+  }
+}
+
+/** A server may refuse a prompt that fits by the estimate. It then gets a compacted one, once. */
+async function fittedTurn(context: TaskContext, room: Room, thinking: boolean): ReturnType<typeof takeTurn> {
+  const { conversation, inbox } = context
+  const input = await fitContext(context, room, { thinking, force: inbox.takeCompaction() ? 'manual' : null })
+  const length = conversation.messages.length
+  try {
+    return await takeTurn(context, room, { input, thinking })
+  } catch (error) {
+    const refused =
+      error instanceof FlotillaError && error.kind === 'context' && conversation.messages.length === length
+    if (!refused || !conversation.messages.some(({ role }) => role === 'assistant')) throw error
+    return takeTurn(context, room, {
+      input: await fitContext(context, room, { thinking, force: 'refused' }),
+      thinking,
+    })
+  }
 }

@@ -1,5 +1,6 @@
 import type { AskAnswer, AskRequest } from '../../shared/asks.ts'
 import type { Job } from '../../shared/events.ts'
+import type { CheckRun, DoneCheck } from '../../shared/limits.ts'
 import type { ToolCall, ToolResult } from '../../shared/messages.ts'
 
 /** A result's text is clipped to both. */
@@ -18,9 +19,15 @@ export interface CallContext extends ResultLimit {
   output(tail: string): void
 }
 
+export type CheckContext = Pick<CallContext, keyof ResultLimit | 'signal' | 'output'>
+
 /** One session's tools, behind their guardrails. */
 export interface Toolbox {
   /** Never rejects: unknown, invalid, denied, failed and cancelled calls are all results. */
   run(call: ToolCall, context: CallContext): Promise<ToolResult>
+  /** The check is the user's own command, so it never asks. It never rejects either. */
+  runCheck(check: DoneCheck, context: CheckContext): Promise<CheckRun>
+  /** Returns a function that says whether a file of the project has changed since this call. */
+  watchFiles(): () => Promise<boolean>
   runningJobs(): Job[]
 }

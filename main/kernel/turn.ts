@@ -1,63 +1,81 @@
 import { randomUUID } from 'node:crypto'
 import type { AssistantMessage } from '../../shared/messages.ts'
+import { estimateTokens } from '../../shared/tokens.ts'
 import type { TurnEvent, TurnResult } from '../engine/engine.ts'
+import { callModel } from './model-call.ts'
+import { repeatsItself } from './repetition.ts'
 import type { TaskContext } from './task-context.ts'
+import type { Room } from './window.ts'
 
-export interface TurnOptions {
-  model: string
-  maxOutput: number
-  thinking: boolean
-}
+/** `repeated` and `overthought` are the kernel's own cuts. */
+export type Finish = TurnResult['finish'] | 'repeated' | 'overthought'
 
-/** Makes one model call, and logs its record and its reply, also when it is stopped or fails midway. */
+/** The guards look at a reply each time it has grown by this much. */
+const GUARD_CHARS = 64
+
+/** Makes one model call, and logs its reply, also when it is stopped or fails midway. */
 export async function takeTurn(
   context: TaskContext,
-  { model, maxOutput, thinking }: TurnOptions,
-): Promise<{ reply: AssistantMessage; finish: TurnResult['finish'] }> {
-  const { key, conversation, engine, settings, signal, clock, record } = context
-  const { frame, messages } = conversation
+  room: Room,
+  { input, thinking }: { input: number; thinking: boolean },
+): Promise<{ reply: AssistantMessage; finish: Finish }> {
+  const { key, conversation, settings, signal, clock, record } = context
+  const { model, maxOutput, maxThought } = room
   const reply: AssistantMessage = { id: randomUUID(), role: 'assistant', text: '', thought: '', calls: [] }
-  const startedAt = clock()
+  const cut = new AbortController()
+  const guarded = { text: 0, thought: 0 }
   let firstTokenAt: number | null = null
-  let lastThoughtAt: number | null = null
+  let thoughtMs: number | undefined
 
   function onEvent(event: TurnEvent): void {
-    if (event.type !== 'progress' || event.progress.phase === 'generating') firstTokenAt ??= clock()
     if (event.type === 'progress') {
+      if (event.progress.phase === 'generating') firstTokenAt ??= clock()
       context.progress(event.progress)
       return
     }
-    if (event.type === 'thought') lastThoughtAt = clock()
+    if (cut.signal.aborted) return
+    firstTokenAt ??= clock()
+    if (event.type === 'thought') thoughtMs = Math.round(clock() - firstTokenAt)
     reply[event.type] += event.text
     record({ type: 'streamed', messageId: reply.id, channel: event.type, text: event.text })
+    guard(event.type)
   }
 
-  function settle(result: TurnResult | null): void {
-    const usage = result?.usage ?? null
-    const seconds = firstTokenAt === null ? 0 : (clock() - firstTokenAt) / 1000
-    reply.calls = (result?.calls ?? []).map((call) => ({ ...call, id: randomUUID() }))
-    const replied = firstTokenAt !== null || (result !== null && result.finish !== 'aborted')
-    const thoughtMs =
-      lastThoughtAt === null ? undefined : Math.round(lastThoughtAt - (firstTokenAt ?? startedAt))
-    if (replied) conversation.add(reply, thoughtMs)
-    record({
-      type: 'turn-ended',
-      replyId: reply.id,
-      model,
-      source: 'task',
-      usage,
-      firstTokenMs: firstTokenAt === null ? null : Math.round(firstTokenAt - startedAt),
-      tokensPerSecond: usage && usage.output > 1 && seconds > 0 ? (usage.output - 1) / seconds : null,
-    })
+  function guard(channel: 'text' | 'thought'): void {
+    const text = reply[channel]
+    if (text.length < guarded[channel] + GUARD_CHARS) return
+    guarded[channel] = text.length
+    if (repeatsItself(text)) cut.abort('repeated')
+    // A server cannot be made to close a thought, so the turn ends and the next does without one.
+    else if (room.endpoint && thinking && channel === 'thought' && estimateTokens(text) > maxThought)
+      cut.abort('overthought')
   }
 
-  record({ type: 'turn-started', replyId: reply.id, frameId: frame.id, model, source: 'task' })
-  const temperature = settings.temperature === 'auto' ? null : settings.temperature
-  const request = { key, frame, messages: [...messages], replyId: reply.id, maxOutput, temperature, thinking }
-  const result = await engine.turn(request, onEvent, signal).catch((error: unknown) => {
-    settle(null)
-    throw error
+  function onEnd(result: TurnResult | null): void {
+    if (!cut.signal.aborted)
+      reply.calls = (result?.calls ?? []).map((call) => ({ ...call, id: randomUUID() }))
+    if (firstTokenAt !== null || (result !== null && result.finish !== 'aborted'))
+      conversation.add(reply, thoughtMs)
+  }
+
+  const request = {
+    key,
+    frame: conversation.frame,
+    messages: [...conversation.messages],
+    replyId: reply.id,
+    maxOutput,
+    maxThought,
+    temperature: settings.temperature === 'auto' ? null : settings.temperature,
+    thinking,
+  }
+  const { finish } = await callModel(context, {
+    request,
+    model,
+    source: 'task',
+    input,
+    cut: cut.signal,
+    onEvent,
+    onEnd,
   })
-  settle(result)
-  return { reply, finish: result.finish }
+  return { reply, finish: cut.signal.aborted && !signal.aborted ? cut.signal.reason : finish }
 }

@@ -19,6 +19,7 @@ const EXPECTED: Partial<Record<Key, string>> = {
   theme: 'must be one of system, light, dark',
   asleep_minutes: 'must be a whole number from 1 to 100000',
   unload_minutes: 'must be a whole number from 0 to 100000',
+  deadline_notice_secs: 'must be a whole number from 0 to 100000',
   saved_state_gb: 'must be a number from 0 to 10000',
   flash_attention: 'must be one of auto, on, off',
   quick_shortcut: 'must be off or keys such as Control+Shift+Space',

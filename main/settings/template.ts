@@ -16,7 +16,15 @@ const COMMENTS: Record<keyof Settings, string> = {
   max_output: 'The most tokens in one reply. auto: a quarter of the window, at most 4096.',
   temperature: "From 0 to 2. auto: the profile's or the server's own.",
   thinking: 'false asks the model to answer without thoughts.',
+  thinking_budget: 'The most tokens in one thought. auto: half of the output cap.',
+  max_input_tokens:
+    'A conversation is compacted at this many tokens. null: at the window less the output cap.',
+  context_lines: 'Whether the model is told when its context is 40, 60 and 80% full.',
   max_turns: 'A task stops after this many model calls.',
+  daily_tokens:
+    'The most tokens, input and output, that all sessions may spend in one UTC day. null: no ceiling.',
+  deadline_notice_secs:
+    'The model is told of a deadline with a tenth of it left, and at most this. 0: never.',
   mode: `The mode that a new session starts in: ${MODES.join(', ')}.`,
   theme: 'system, light or dark.',
   titles: 'Whether the model shortens a long first prompt into a title.',

@@ -15,7 +15,7 @@ export function indexEvent(db: Database, sessionId: string, seq: number | bigint
         event.parentId,
         seq,
       )
-      for (const { key, role, text } of passagesOf(event.message)) {
+      for (const { key, role, text } of event.carried ? [] : passagesOf(event.message)) {
         db.prepare('INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)').run(
           sessionId,
           seq,

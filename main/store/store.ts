@@ -4,11 +4,13 @@ import type { LoggedEvent } from '../../shared/events.ts'
 import type { Frame, Message } from '../../shared/messages.ts'
 import { applyToSession, EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { Database } from './database.ts'
+import { Days } from './days.ts'
 import { indexEvent } from './indexes.ts'
+import { Projects } from './projects.ts'
 import { recentPrompts, searchPassages } from './search.ts'
 
 /** Raise it when `SessionState` or its fold changes. Stored states are then folded again from the log. */
-const STATE_VERSION = 2
+const STATE_VERSION = 3
 
 interface EventRow {
   at: number
@@ -20,10 +22,14 @@ const toEvent = ({ at, type, data }: EventRow): LoggedEvent => ({ ...JSON.parse(
 
 /** Sessions and their logs. Every write is on disk when its method returns. */
 export class Store {
+  readonly projects: Projects
+  readonly days: Days
   readonly #db: Database
 
   constructor(db: Database) {
     this.#db = db
+    this.projects = new Projects(db, (work) => this.#write(work))
+    this.days = new Days(db)
   }
 
   /** Oldest first. */
@@ -59,6 +65,7 @@ export class Store {
           insert.run(sessionId, at, type, JSON.stringify(data)).lastInsertRowid,
           event,
         )
+        if (event.type === 'turn-ended') this.days.add(event, state.project)
       }
     })
   }

@@ -1,10 +1,11 @@
-import type { ResultLimit } from '../kernel/toolbox.ts'
 /** How `shell` and `job` show a command: live while they wait, and as text for the model afterwards. */
+import type { CheckContext, ResultLimit } from '../kernel/toolbox.ts'
 import type { CommandOutput } from '../workspace/commands/output.ts'
 import { unlessAborted, within } from '../workspace/commands/waiting.ts'
-import type { ToolContext } from './tool.ts'
 
 export const DEFAULT_WAIT_SECS = 120
+/** Stop must feel immediate. A tree that takes longer to die is still being ended meanwhile. */
+export const STOP_WAIT_MS = 300
 const UPDATE_MS = 250
 /** Errors and totals come last. */
 const HEAD_SHARE = 0.3
@@ -14,7 +15,7 @@ export async function watch<Value>(
   work: Promise<Value>,
   output: CommandOutput,
   secs: number,
-  context: ToolContext,
+  context: CheckContext,
 ): Promise<Value | 'late' | 'aborted'> {
   let shown = ''
   const timer = setInterval(() => {
@@ -32,16 +33,22 @@ export async function watch<Value>(
   }
 }
 
-/** The unread output, then `fact` in brackets. */
-export function report(output: CommandOutput, fact: string | null, limit: ResultLimit): string {
+/** The unread output, within the limit less `spare` characters. */
+export function clipped(output: CommandOutput, limit: ResultLimit, spare = 0): string {
   const unread = output.take()
-  if (unread.length === 0) return `[No output. ${fact ?? 'Exit code 0.'}]`
-  const footer = fact ? `[${fact}]` : ''
-  const body = unread.clip(
-    unread.room(limit) - (footer ? footer.length + 1 : 0),
+  if (unread.length === 0) return ''
+  return unread.clip(
+    unread.room(limit) - spare,
     (gap) =>
       `[Clipped: ${gap.chars} characters of output are left out. Output redirected to a file can be read in parts.]`,
     HEAD_SHARE,
   )
+}
+
+/** The unread output, then `fact` in brackets. */
+export function report(output: CommandOutput, fact: string | null, limit: ResultLimit): string {
+  const footer = fact ? `[${fact}]` : ''
+  const body = clipped(output, limit, footer ? footer.length + 1 : 0)
+  if (body === '') return `[No output. ${fact ?? 'Exit code 0.'}]`
   return body + (footer && !body.endsWith('\n') ? '\n' : '') + footer
 }

@@ -4,12 +4,10 @@ import type { RunningCommand } from '../workspace/commands/jobs.ts'
 import { within } from '../workspace/commands/waiting.ts'
 import { findGitBash } from '../workspace/commands/windows-tree.ts'
 import { systemText } from './arguments.ts'
-import { DEFAULT_WAIT_SECS, report, watch } from './command-report.ts'
+import { DEFAULT_WAIT_SECS, report, STOP_WAIT_MS, watch } from './command-report.ts'
 import { defineTool, type ToolContext } from './tool.ts'
 import { oneLine } from './wording.ts'
 
-/** Stop must feel immediate. A tree that takes longer to die is still being ended meanwhile. */
-const STOP_WAIT_MS = 300
 const LANGUAGE = process.platform === 'win32' && !findGitBash(process.env) ? 'PowerShell' : 'bash'
 
 export const shell = defineTool({

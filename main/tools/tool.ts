@@ -1,6 +1,7 @@
 import type { z } from 'zod'
 import type { ToolResult } from '../../shared/messages.ts'
 import type { Mode } from '../../shared/settings.ts'
+import type { StatusReport } from '../../shared/status.ts'
 import type { Intent } from '../guardrails/approval.ts'
 import type { Folders } from '../guardrails/place.ts'
 import type { Access } from '../guardrails/policy.ts'
@@ -10,6 +11,7 @@ import type { Jobs } from '../workspace/commands/jobs.ts'
 export interface ToolContext extends Folders, Omit<CallContext, 'started'> {
   mode(): Mode
   jobs: Jobs
+  status(): StatusReport
   /** Starts a child, and returns its id. Throws a `FlotillaError`, in words for the model, when it may not. */
   delegate(request: Delegation): string
 }

@@ -4,6 +4,8 @@ import type { Mode } from '../../shared/settings.ts'
 import { clear, denied, NOT_STARTED } from '../guardrails/approval.ts'
 import { denial } from '../guardrails/policy.ts'
 import type { CallContext, ResultLimit, Toolbox } from '../kernel/toolbox.ts'
+import { runCheck } from '../limits/check.ts'
+import { changedSince } from '../workspace/changed-since.ts'
 import { Jobs } from '../workspace/commands/jobs.ts'
 import { Excerpt } from '../workspace/excerpt.ts'
 import { causeOf } from '../workspace/file-errors.ts'
@@ -14,6 +16,7 @@ import { edit } from './edit.ts'
 import { job } from './job.ts'
 import { read } from './read.ts'
 import { search } from './search.ts'
+import { sessionStatus } from './session-status.ts'
 import { shell } from './shell.ts'
 import type { Tool, ToolContext } from './tool.ts'
 import { write } from './write.ts'
@@ -26,6 +29,7 @@ export interface ToolboxOptions {
   /** Read at every call too: a frame keeps offering a tool that has since been turned off. */
   allows(tool: string): boolean
   delegate: ToolContext['delegate']
+  status: ToolContext['status']
   onJobsChange(): void
 }
 
@@ -35,7 +39,7 @@ export interface SessionToolbox extends Toolbox {
   stopJobs(): Promise<void>
 }
 
-const TOOLS: Tool[] = [read, write, edit, search, shell, job, askUser, delegate]
+const TOOLS: Tool[] = [read, write, edit, search, shell, job, askUser, delegate, sessionStatus]
 
 export const TOOL_SPECS: ToolSpec[] = TOOLS.map(specOf)
 
@@ -54,6 +58,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
         dataDir,
         jobs,
         delegate: options.delegate,
+        status: options.status,
         mode: () => options.mode(),
         signal: context.signal,
         maxChars: context.maxChars,
@@ -65,6 +70,12 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
         failure(error, call, context),
       )
       return { ...result, text: clip(result.text, context) }
+    },
+    runCheck: (check, context) =>
+      runCheck((command) => jobs.start(command, project, context.signal), check, context),
+    watchFiles() {
+      const instant = Date.now()
+      return () => changedSince(project, instant)
     },
     runningJobs: () => jobs.running(),
     stopJob: async (id) => jobs.get(id)?.stop(),

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { FirstRun } from '../models/FirstRun.tsx'
 import { ModelDialog } from '../models/ModelDialog.tsx'
 import { Palette } from '../palette/Palette.tsx'
+import { ProjectDialog } from '../project/ProjectDialog.tsx'
 import { QuickBox } from '../quick/QuickBox.tsx'
 import { Rail } from '../rail/Rail.tsx'
 import { EraseDialog } from '../session/EraseDialog.tsx'
@@ -50,6 +51,8 @@ function Dialogs(): ReactNode {
       return <SettingsDialog />
     case 'models':
       return <ModelDialog />
+    case 'project':
+      return <ProjectDialog />
     case 'erase':
       return <EraseDialog />
     case 'palette':

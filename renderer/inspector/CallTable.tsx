@@ -39,7 +39,11 @@ function Call({ record, namesModel }: { record: CallRecord; namesModel: boolean 
   const { step, at, source, model, input, cached, output, firstTokenMs, tokensPerSecond } = record
   const flag = flagOf(record)
   const time = new Date(at)
-  const context = dotted(source === 'title' && 'Title', namesModel && model)
+  const context = dotted(
+    source === 'title' && 'Title',
+    source === 'summary' && 'Summary',
+    namesModel && model,
+  )
   return (
     <tbody>
       <tr>

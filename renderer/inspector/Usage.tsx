@@ -4,7 +4,12 @@ import { formatNumber } from '../ui/format.ts'
 import { Disclosure } from './Disclosure.tsx'
 import { describeSum, totalUsage, type UsageSum } from './figures.ts'
 
-const SOURCES: Record<UsageSource, string> = { task: 'This session', child: 'Children', title: 'Title' }
+const SOURCES: Record<UsageSource, string> = {
+  task: 'This session',
+  child: 'Children',
+  summary: 'Compaction',
+  title: 'Title',
+}
 
 const PARTS: [keyof UsageSum, string][] = [
   ['turns', 'Turns'],

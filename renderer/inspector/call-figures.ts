@@ -5,6 +5,7 @@ import { formatDuration, formatNumber, plural } from '../ui/format.ts'
 const CAUSES: Record<BreakCause, string> = {
   opening: 'System prompt or tools changed',
   'fresh-start': 'Fresh start',
+  compaction: 'Compaction',
   model: 'Model changed',
   edited: 'History edited',
   evicted: 'State evicted',

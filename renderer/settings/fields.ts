@@ -50,6 +50,18 @@ export const FIELDS: Record<FieldKey, Field> = {
     hint: 'Lets a model that can think do so before it acts.',
     control: 'switch',
   },
+  thinking_budget: {
+    section: 'Model',
+    label: 'Thinking budget',
+    hint: 'Tokens for one thought. Auto is half of the output cap.',
+    control: 'number',
+  },
+  max_input_tokens: {
+    section: 'Model',
+    label: 'Input ceiling',
+    hint: 'Compacts a conversation at this many tokens, before the window fills.',
+    control: 'number',
+  },
   mode: {
     section: 'Tasks',
     label: 'Default mode',
@@ -62,6 +74,24 @@ export const FIELDS: Record<FieldKey, Field> = {
     label: 'Turn cap',
     hint: 'A task stops after this many turns and offers to continue.',
     control: 'number',
+  },
+  daily_tokens: {
+    section: 'Tasks',
+    label: 'Daily ceiling',
+    hint: 'Tokens that all sessions may spend in one UTC day.',
+    control: 'number',
+  },
+  deadline_notice_secs: {
+    section: 'Tasks',
+    label: 'Deadline notice',
+    hint: 'The most seconds of warning that the model gets. 0 gives none.',
+    control: 'number',
+  },
+  context_lines: {
+    section: 'Tasks',
+    label: 'Context lines',
+    hint: 'Tells the model when its context is 40, 60 and 80% full.',
+    control: 'switch',
   },
   titles: {
     section: 'Sessions',

@@ -2,12 +2,14 @@ import { create } from 'zustand'
 import type { AppState } from '../../shared/commands.ts'
 import type { Synced } from './pushes.ts'
 
-export type DialogName = 'settings' | 'models' | 'palette' | 'search' | 'erase'
+export type DialogName = 'settings' | 'models' | 'palette' | 'search' | 'erase' | 'project'
 
 export interface WindowState extends Synced {
   /** Why `app.sync` failed, if it did. */
   startError: string | null
   dialog: DialogName | null
+  /** The folder whose settings the `project` dialog shows. */
+  dialogProject: string
   /** What the palette opens with. */
   paletteQuery: string
   /** The scratch session that the `erase` dialog asks about. */
@@ -42,6 +44,7 @@ export const useStore = create<WindowState>(() => ({
   view: null,
   startError: null,
   dialog: null,
+  dialogProject: '',
   paletteQuery: '',
   erasing: null,
   renaming: null,

@@ -13,13 +13,14 @@ import { type NextStep, nextSteps } from './next-steps.ts'
 
 const KINDS = {
   failed: { label: 'Task failed', icon: <MarkIcon mark="failed" decorative /> },
+  completed: { label: 'Task ended', icon: <CirclePause size={14} /> },
   stopped: { label: 'Task stopped', icon: <CirclePause size={14} /> },
   cancelled: { label: 'Task cancelled', icon: <CircleStop size={14} /> },
 }
 
 interface Props {
   session: string
-  outcome: Exclude<Outcome, { outcome: 'completed' }>
+  outcome: Outcome
   /** Only the outcome that ends the transcript offers the next step. */
   latest: boolean
 }

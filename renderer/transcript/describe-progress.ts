@@ -22,6 +22,16 @@ export function describeProgress(progress: Progress | null): ProgressText {
       return bare('Paused on battery')
     case 'queued':
       return bare('Waiting for another child to finish')
+    case 'spend':
+      return {
+        label: 'Waiting for room under the ceiling',
+        detail: 'Other calls have reserved it',
+        fraction: null,
+      }
+    case 'compacting':
+      return bare('Compacting the conversation')
+    case 'check':
+      return bare('Running the check')
     case 'children':
       return bare(progress.count === 1 ? 'Waiting for 1 child' : `Waiting for ${progress.count} children`)
     case 'loading': {

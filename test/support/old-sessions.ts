@@ -16,6 +16,7 @@ export async function addOldSessions({ dataDir, project }: Folders, count: numbe
     store: new Store(db),
     dataDir,
     now: () => Date.now() - DAY_MS,
+    monotonic: () => performance.now(),
     settings: () => ({ settings: DEFAULT_SETTINGS, error: null }),
     withEngine: (_settings, work) => work(engine),
     engines: { setPaused() {}, setShown() {}, forget() {} },

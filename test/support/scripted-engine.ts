@@ -1,4 +1,14 @@
-import type { Engine, ParsedCall, TurnEvent, TurnRequest, TurnResult } from '../../main/engine/engine.ts'
+import { estimateSize } from '../../main/engine/endpoint/prompt-size.ts'
+import type {
+  Ahead,
+  Engine,
+  ParsedCall,
+  PromptSize,
+  TurnEvent,
+  TurnRequest,
+  TurnResult,
+} from '../../main/engine/engine.ts'
+import { estimateTokens } from '../../shared/tokens.ts'
 
 export interface ScriptedReply {
   text?: string
@@ -8,6 +18,7 @@ export interface ScriptedReply {
   /** After the text has streamed, the turn waits for this, or for Stop. */
   hold?: Promise<unknown>
   error?: Error
+  usage?: TurnResult['usage']
 }
 
 export const NEVER = new Promise(() => {})
@@ -20,6 +31,8 @@ export class ScriptedEngine implements Engine {
   readonly requests: TurnRequest[] = []
   reply: (request: TurnRequest) => ScriptedReply | undefined
   window = 8192
+  /** Makes a turn cost what its text takes, within its output cap. */
+  counting = false
 
   constructor(replies: ScriptedReply[] = []) {
     this.reply = () => replies.shift()
@@ -44,6 +57,11 @@ export class ScriptedEngine implements Engine {
     return { model: 'scripted', window: this.window, windowSource: 'model' } as const
   }
 
+  async count(_key: string, ahead: Ahead): Promise<PromptSize> {
+    const size = estimateSize(ahead)
+    return { ...size, by: 'actual', tokens: this.counting ? size.tokens : 100 }
+  }
+
   async turn(
     request: TurnRequest,
     emit: (event: TurnEvent) => void,
@@ -62,8 +80,14 @@ export class ScriptedEngine implements Engine {
     return {
       finish: reply.finish ?? 'stop',
       calls: reply.calls ?? [],
-      usage: { input: 100, cached: 60, output: 10 },
+      usage: reply.usage === undefined ? this.#usage(request, reply) : reply.usage,
     }
+  }
+
+  #usage(request: TurnRequest, reply: ScriptedReply): TurnResult['usage'] {
+    if (!this.counting) return { input: 100, cached: 60, output: 10 }
+    const output = Math.min(request.maxOutput, estimateTokens(JSON.stringify([reply.text, reply.calls])))
+    return { input: estimateSize(request).tokens, cached: 0, output }
   }
 
   async close() {}

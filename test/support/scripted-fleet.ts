@@ -2,6 +2,7 @@ import { onTestFinished } from 'vitest'
 import { Fleet } from '../../main/fleet/fleet.ts'
 import { openDatabase } from '../../main/store/database.ts'
 import { Store } from '../../main/store/store.ts'
+import type { LimitsPatch } from '../../shared/limits.ts'
 import { DEFAULT_SETTINGS, type Mode } from '../../shared/settings.ts'
 import { makeFolders } from './folders.ts'
 import { ScriptedEngine, type ScriptedReply } from './scripted-engine.ts'
@@ -11,6 +12,7 @@ export function openScriptedFleet(replies: ScriptedReply[] = [], files: Record<s
   const folders = makeFolders(files)
   const engine = new ScriptedEngine(replies)
   const settings = { ...DEFAULT_SETTINGS }
+  const clocks = { now: () => Date.now(), monotonic: () => performance.now() }
   function open() {
     const db = openDatabase(folders.dataDir)
     db.pragma('synchronous = OFF')
@@ -18,7 +20,8 @@ export function openScriptedFleet(replies: ScriptedReply[] = [], files: Record<s
     const fleet = new Fleet({
       store,
       dataDir: folders.dataDir,
-      now: () => Date.now(),
+      now: () => clocks.now(),
+      monotonic: () => clocks.monotonic(),
       settings: () => ({ settings, error: null }),
       withEngine: (_settings, work) => work(engine),
       engines: { setPaused() {}, setShown() {}, forget() {} },
@@ -30,8 +33,9 @@ export function openScriptedFleet(replies: ScriptedReply[] = [], files: Record<s
     ...open(),
     engine,
     settings,
-    start: (text: string, mode: Mode = 'unrestricted') =>
-      bench.fleet.start({ project: folders.project, mode, text }).session,
+    clocks,
+    start: (text: string, mode: Mode = 'unrestricted', limits?: LimitsPatch) =>
+      bench.fleet.start({ project: folders.project, mode, text, limits }).session,
     /** Quits in order, and starts again. */
     async restart() {
       await bench.fleet.close()

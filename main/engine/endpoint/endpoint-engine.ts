@@ -1,5 +1,5 @@
 import { FlotillaError } from '../../../shared/errors.ts'
-import type { Engine, EngineInfo, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
+import type { Ahead, Engine, EngineInfo, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import { EndpointClient } from './client.ts'
 import { cutOff } from './errors.ts'
 import { PromptSizes } from './prompt-size.ts'
@@ -56,8 +56,12 @@ export class EndpointEngine implements Engine {
       reply.close()
     }
     const result = reply.end(signal.aborted)
-    if (result.usage) this.#sizes.record(request, result.usage.input)
+    if (result.usage && !request.plain && !request.aside) this.#sizes.record(request, result.usage.input)
     return result
+  }
+
+  async count(key: string, ahead: Ahead): Promise<PromptSize> {
+    return this.#sizes.estimate(key, ahead)
   }
 
   async close(): Promise<void> {
@@ -84,7 +88,7 @@ export class EndpointEngine implements Engine {
 
   /** Ollama drops the start of a prompt that is too long, and says nothing. */
   #checkFit(request: TurnRequest, { window, windowSource }: EngineInfo): void {
-    const input = this.#sizes.estimate(request)
+    const input = this.#sizes.estimate(request.key, request).tokens
     if (input + request.maxOutput <= window) return
     const remedy =
       windowSource === 'server'

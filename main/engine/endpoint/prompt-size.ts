@@ -1,6 +1,6 @@
 import type { Message } from '../../../shared/messages.ts'
 import { estimateTokens } from '../../../shared/tokens.ts'
-import type { TurnRequest } from '../engine.ts'
+import type { Ahead, PromptSize, TurnRequest } from '../engine.ts'
 
 const TOKENS_PER_MESSAGE = 4
 
@@ -14,17 +14,31 @@ interface Count {
 export class PromptSizes {
   readonly #counts = new Map<string, Count>()
 
-  estimate({ key, frame, messages }: TurnRequest): number {
+  estimate(key: string, { frame, messages }: Ahead): PromptSize {
     const count = this.#counts.get(key)
     const index =
       count?.frameId === frame.id ? messages.findLastIndex(({ id }) => id === count.lastMessageId) : -1
-    const known =
-      count && index >= 0 ? count.input : estimateTokens(frame.system + JSON.stringify(frame.tools))
-    return messages.slice(index + 1).reduce((sum, message) => sum + tokensOf(message), known)
+    const guess = estimateSize({ frame, messages })
+    if (count === undefined || index < 0) return guess
+    return {
+      ...guess,
+      tokens: guess.messages.slice(index + 1).reduce((sum, added) => sum + added, count.input),
+    }
   }
 
   record({ key, frame, messages }: TurnRequest, input: number): void {
     this.#counts.set(key, { frameId: frame.id, lastMessageId: messages.at(-1)?.id, input })
+  }
+}
+
+export function estimateSize({ frame, messages }: Pick<Ahead, 'frame' | 'messages'>): PromptSize {
+  const opening = estimateTokens(frame.system + JSON.stringify(frame.tools))
+  const sizes = messages.map(tokensOf)
+  return {
+    tokens: sizes.reduce((sum, size) => sum + size, opening),
+    by: 'estimate',
+    opening,
+    messages: sizes,
   }
 }
 

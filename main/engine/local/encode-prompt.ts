@@ -1,5 +1,5 @@
 import type { Token } from 'node-llama-cpp'
-import type { TurnRequest } from '../engine.ts'
+import type { Ahead, PromptSize } from '../engine.ts'
 import type { Profile } from '../profiles/profile.ts'
 import type { LedgerEntries } from './protocol.ts'
 import type { Vocabulary } from './vocabulary.ts'
@@ -20,7 +20,7 @@ const OPENING_START = 16
 
 /** The one point where a conversation becomes tokens. What the ledger knows is never rendered again. */
 export function encodePrompt(
-  { frame, messages, thinking }: TurnRequest,
+  { frame, messages, thinking }: Ahead,
   known: LedgerEntries,
   profile: Profile,
   vocabulary: Vocabulary,
@@ -47,4 +47,9 @@ export function encodePrompt(
     return end
   })
   return { history, starts, lead: { text, tokens: vocabulary.encode(text) }, fresh }
+}
+
+export function sizeOf({ history, starts, lead }: EncodedPrompt): PromptSize {
+  const [opening = 0, ...messages] = starts.map((end, index) => end - (starts[index - 1] ?? 0))
+  return { tokens: history.length + lead.tokens.length, by: 'actual', opening, messages }
 }

@@ -1,7 +1,7 @@
 import { FlotillaError, messageOf } from '../../../shared/errors.ts'
 import type { EngineStatus } from '../../../shared/models.ts'
 import { checkGguf } from '../../models/gguf-check.ts'
-import type { TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
+import type { Ahead, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import type { LoadedInfo, LoadOptions } from './protocol.ts'
 import { type Notice, WorkerClient, type WorkerHost } from './worker-client.ts'
 
@@ -87,6 +87,11 @@ export class LocalEngine {
       if (worker === this.#worker) this.#noteGpuFailure(worker, messageOf(error))
       throw error
     }
+  }
+
+  async count(ahead: Ahead, signal: AbortSignal): Promise<PromptSize> {
+    if (this.#worker === null) throw new FlotillaError('engine', 'The model was unloaded.')
+    return this.#worker.count(ahead, signal)
   }
 
   tell(notice: Notice): void {

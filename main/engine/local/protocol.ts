@@ -1,7 +1,7 @@
 /** The messages between the main process and the worker that holds llama.cpp. */
 import type { ErrorData } from '../../../shared/errors.ts'
 import type { ProfileName, Settings } from '../../../shared/settings.ts'
-import type { TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
+import type { Ahead, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import type { Footprint, Room } from './memory-fit.ts'
 
 export type LoadOptions = { path: string; room: Room } & Pick<
@@ -29,6 +29,7 @@ export interface LedgerEntries {
 export type ToWorker =
   | { type: 'load'; options: LoadOptions; stateDir: string }
   | { type: 'turn'; request: TurnRequest; known: LedgerEntries }
+  | { type: 'count'; id: string; ahead: Ahead; known: LedgerEntries }
   | { type: 'abort'; replyId: string }
   | { type: 'pause'; paused: boolean }
   /** The conversations that go first. */
@@ -42,6 +43,8 @@ export type FromWorker =
   | { type: 'loading'; fraction: number; gpu: boolean }
   | { type: 'loaded'; info: LoadedInfo }
   | { type: 'load-failed'; error: ErrorData }
+  | { type: 'counted'; id: string; size: PromptSize }
+  | { type: 'count-failed'; id: string; error: ErrorData }
   | { type: 'flushed' }
   | { type: 'slots'; busy: number }
   | { type: 'ledger'; frameId: string; entries: LedgerEntries }

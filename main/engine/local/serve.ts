@@ -1,6 +1,7 @@
 import { toErrorData } from '../../../shared/errors.ts'
 import { Gate } from '../gate.ts'
 import { runAside } from './aside.ts'
+import { encodePrompt, sizeOf } from './encode-prompt.ts'
 import type { FromWorker, ToWorker } from './protocol.ts'
 import { runTurn, runWarming } from './run-turn.ts'
 import type { Sampler } from './sampler.ts'
@@ -31,6 +32,8 @@ export function serve(sampler: Sampler): void {
         return void load(message)
       case 'turn':
         return start(message)
+      case 'count':
+        return count(message)
       case 'abort':
         return running.get(message.replyId)?.controller.abort()
       case 'pause':
@@ -50,6 +53,16 @@ export function serve(sampler: Sampler): void {
       send({ type: 'loaded', info: workshop.loaded.info })
     } catch (error) {
       send({ type: 'load-failed', error: toErrorData(error, 'engine') })
+    }
+  }
+
+  function count({ id, ahead, known }: Extract<ToWorker, { type: 'count' }>): void {
+    try {
+      if (workshop === null) throw new Error('No model is loaded.')
+      const { profile, vocabulary } = workshop.loaded
+      send({ type: 'counted', id, size: sizeOf(encodePrompt(ahead, known, profile, vocabulary)) })
+    } catch (error) {
+      send({ type: 'count-failed', id, error: toErrorData(error, 'engine') })
     }
   }
 

@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto'
 import { FlotillaError, messageOf } from '../../../shared/errors.ts'
-import type { TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
+import type { Ahead, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import type {
   FromWorker,
   Ledger,
+  LedgerEntries,
   LoadedInfo,
   LoadOptions,
   SpawnWorker,
@@ -51,6 +53,7 @@ export class WorkerClient {
   readonly #loaded = Promise.withResolvers<LoadedInfo>()
   readonly #exited = Promise.withResolvers<void>()
   readonly #turns = new Map<string, PendingTurn>()
+  readonly #counts = new Map<string, PromiseWithResolvers<PromptSize>>()
 
   constructor(options: LoadOptions, host: WorkerHost) {
     this.#host = host
@@ -81,14 +84,8 @@ export class WorkerClient {
     emit: (event: TurnEvent) => void,
     signal: AbortSignal,
   ): Promise<TurnResult> {
-    const { replyId, frame, messages } = request
-    if (!this.alive || this.info === null)
-      throw new FlotillaError('engine', 'The engine process is not running.')
-    const known = this.#host.ledger.read(
-      this.info.ledgerKey,
-      frame.id,
-      messages.map(({ id }) => id),
-    )
+    const { replyId } = request
+    const known = this.#known(request)
     const turn = { ...Promise.withResolvers<TurnResult>(), emit }
     let grace: NodeJS.Timeout | undefined
     const abort = (): void => {
@@ -109,6 +106,22 @@ export class WorkerClient {
     }
   }
 
+  async count(ahead: Ahead, signal: AbortSignal): Promise<PromptSize> {
+    signal.throwIfAborted()
+    const id = randomUUID()
+    const count = Promise.withResolvers<PromptSize>()
+    const abort = (): void => count.reject(signal.reason)
+    this.#process.send({ type: 'count', id, ahead, known: this.#known(ahead) })
+    this.#counts.set(id, count)
+    signal.addEventListener('abort', abort)
+    try {
+      return await count.promise
+    } finally {
+      signal.removeEventListener('abort', abort)
+      this.#counts.delete(id)
+    }
+  }
+
   tell(message: Notice): void {
     if (this.alive) this.#process.send(message)
   }
@@ -122,6 +135,16 @@ export class WorkerClient {
     const timer = setTimeout(end, flushing ? FLUSH_MS : 0)
     await this.#exited.promise
     clearTimeout(timer)
+  }
+
+  #known({ frame, messages }: Ahead): LedgerEntries {
+    if (!this.alive || this.info === null)
+      throw new FlotillaError('engine', 'The engine process is not running.')
+    return this.#host.ledger.read(
+      this.info.ledgerKey,
+      frame.id,
+      messages.map(({ id }) => id),
+    )
   }
 
   #receive(message: FromWorker): void {
@@ -138,6 +161,12 @@ export class WorkerClient {
         return
       case 'load-failed':
         this.#end(new FlotillaError(message.error.kind, message.error.message))
+        return
+      case 'counted':
+        this.#counts.get(message.id)?.resolve(message.size)
+        return
+      case 'count-failed':
+        this.#counts.get(message.id)?.reject(new FlotillaError(message.error.kind, message.error.message))
         return
       case 'flushed':
         this.#end(UNLOADED)
@@ -178,7 +207,7 @@ export class WorkerClient {
     this.alive = false
     this.#process.kill()
     this.#loaded.reject(error)
-    for (const turn of this.#turns.values()) turn.reject(error)
+    for (const pending of [...this.#turns.values(), ...this.#counts.values()]) pending.reject(error)
     this.#host.onChange()
   }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { FlotillaError } from '../../../shared/errors.ts'
-import type { Ahead, Engine, EngineInfo, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
+import type { Ahead, Engine, EngineInfo, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import { NEXT_SESSION } from '../local/slots.ts'
 import type { Loader } from './loader.ts'
 import type { Resident } from './resident.ts'
@@ -63,6 +63,15 @@ export class Lease implements Engine {
         `The GPU failed in mid-reply: ${cause}. The next prompt runs on the CPU.`,
       )
     }
+  }
+
+  count(
+    _key: string,
+    ahead: Ahead,
+    emit: (event: TurnEvent) => void,
+    signal: AbortSignal,
+  ): Promise<PromptSize> {
+    return this.#withModel(emit, signal, () => this.#resident.engine.count(ahead, signal))
   }
 
   async warm(key: string | null, ahead: Ahead): Promise<void> {

@@ -1,5 +1,5 @@
 export const initial = `
--- The log. Every other table but ledger, openings and local_state can be derived from it.
+-- The log. Every other table that belongs to a session, but the ledger's, can be derived from it.
 CREATE TABLE events (
   seq        INTEGER PRIMARY KEY AUTOINCREMENT,
   session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
@@ -93,6 +93,25 @@ CREATE TRIGGER passage_added AFTER INSERT ON passages
 BEGIN INSERT INTO passage_index (rowid, text) VALUES (new.id, new.text); END;
 CREATE TRIGGER passage_removed AFTER DELETE ON passages
 BEGIN INSERT INTO passage_index (passage_index, rowid, text) VALUES ('delete', old.id, old.text); END;
+
+-- Spend by UTC day. It outlives sessions, or deleting one would lift the daily ceiling. A chat's project is ''.
+CREATE TABLE days (
+  day     TEXT NOT NULL,
+  model   TEXT NOT NULL,
+  project TEXT NOT NULL,
+  calls   INTEGER NOT NULL,
+  input   INTEGER NOT NULL,
+  cached  INTEGER NOT NULL,
+  output  INTEGER NOT NULL,
+  spent   INTEGER NOT NULL,
+  PRIMARY KEY (day, model, project)
+) STRICT;
+
+-- What the user has set for a project, as JSON.
+CREATE TABLE projects (
+  path     TEXT PRIMARY KEY,
+  settings TEXT NOT NULL
+) STRICT;
 
 -- What the app remembers between runs, such as its window's size.
 CREATE TABLE local_state (

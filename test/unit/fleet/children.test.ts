@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import type { Session } from '../../../main/fleet/session.ts'
 import { followTask } from '../../../main/fleet/task-result.ts'
+import { TOOL_NAMES } from '../../../shared/kinds.ts'
 import { attentionRows } from '../../../shared/rail.ts'
 import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
 import { calling, NEVER } from '../../support/scripted-engine.ts'
@@ -174,13 +175,16 @@ test('a child inherits the tools as they are now, less the hidden ones, and lose
     'search',
     'job',
     'delegate',
+    'session-status',
   ])
   root.setTool('shell', true)
   root.setTool('search', false)
   second.resolve()
   await settled(fleet, root)
   expect(messagesOf(childOf(root), 'tool').map(({ status }) => status)).toEqual(['denied', 'denied'])
-  expect(new Set(engine.heard('Root').map(({ frame }) => frame.tools.length))).toEqual(new Set([8]))
+  expect(new Set(engine.heard('Root').map(({ frame }) => frame.tools.length))).toEqual(
+    new Set([TOOL_NAMES.length]),
+  )
 })
 
 test('a child never has more permission than its parent', async () => {

@@ -63,7 +63,7 @@ test('after a crash in a command, it is reported as possibly run and never run a
 })
 
 test('streamed text reaches the log in batches, and survives a crash', async () => {
-  const text = 'word '.repeat(500).trim()
+  const text = Array.from({ length: 500 }, (_, index) => `w${index}`).join(' ')
   const bench = scriptedFleet([{ thought: 'Hm.', text, hold: NEVER }])
   const { id } = bench.start('Go')
   const batches = bench.db.prepare("SELECT count(*) FROM events WHERE type = 'streamed'").pluck()

@@ -135,7 +135,7 @@ test('in any order of events the marks follow their rules, and rail, tray and ba
         real.tasks.stop()
         model.task = 'none'
       } else if (action === 'ask' && model.task === 'running') {
-        turns.get(real.id)?.(calling('ask-user', { question: 'Which?' }))
+        turns.get(real.id)?.(calling('ask-user', { question: `Which, after ${sent}?` }))
         model.task = 'asking'
       } else if (action === 'complete' && model.task === 'asking') {
         real.asks.answer(real.log.state.ask?.id ?? '', { kind: 'reply', text: 'That.' })
@@ -216,7 +216,7 @@ test('streaming 10,000 tokens sends the rail one update, when the writing begins
   const pushes = new Map<string, number>()
   fleet.subscribe(({ type }) => pushes.set(type, (pushes.get(type) ?? 0) + 1))
   for (let tokens = 1; tokens <= 10_000; tokens++) {
-    emit({ type: 'text', text: 'word ' })
+    emit({ type: 'text', text: `${tokens} ` })
     emit({ type: 'progress', progress: { phase: 'generating', tokens, tokensPerSecond: tokens, tool: null } })
   }
   expect(Object.fromEntries(pushes)).toEqual({ event: 10_000, progress: 10_000, row: 1 })

@@ -63,6 +63,8 @@ export function machine(freeGb: number, settings: SettingsPatch = {}) {
         if (message.type === 'load') void load(message.options)
         if (message.type === 'flush') queueMicrotask(() => tell({ type: 'flushed' }))
         if (message.type === 'abort') turns.get(message.replyId)?.abort()
+        if (message.type === 'count')
+          void engine.count('', message.ahead).then((size) => tell({ type: 'counted', id: message.id, size }))
         if (message.type !== 'turn') return
         const { replyId } = message.request
         const controller = new AbortController()

@@ -19,19 +19,20 @@ test('the tools and their arguments keep their public names and order', () => {
     'job(id?, action)',
     'ask-user(question, options?)',
     'delegate(task, kind?, fork?, deadline_secs?)',
+    'session-status()',
   ])
 })
 
 test('the specs are short and carry no schema noise', () => {
   const json = JSON.stringify(TOOL_SPECS)
-  expect(json.length).toBeLessThan(2200)
+  expect(json.length).toBeLessThan(270 * TOOL_SPECS.length)
   expect(json).not.toMatch(/\$schema|minimum|maximum|minLength|additionalProperties/)
 })
 
 test('an unknown tool is invalid, and the known ones are named', async () => {
   expect(await createBench().run('delete', {})).toMatchObject({
     status: 'invalid',
-    text: 'There is no tool "delete". The tools are read, write, edit, search, shell, job, ask-user, delegate.',
+    text: 'There is no tool "delete". The tools are read, write, edit, search, shell, job, ask-user, delegate, session-status.',
   })
 })
 

@@ -1,0 +1,135 @@
+import { FlotillaError } from '../../shared/errors.ts'
+import type { LoggedEvent } from '../../shared/events.ts'
+import { type LimitsPatch, NO_LIMITS, utcDay } from '../../shared/limits.ts'
+import type { Settings } from '../../shared/settings.ts'
+import { type StatusReport, statusReport } from '../../shared/status.ts'
+import { TaskStop } from '../kernel/stop.ts'
+import type { Bounds, Reservation } from '../kernel/task-context.ts'
+import { DeadlineClock, earlierOf, noticeDue, type Timed, watchDeadline } from '../limits/deadline.ts'
+import { type Account, MACHINE } from '../limits/spend.ts'
+import { modeOf } from './permissions.ts'
+import type { Session } from './session.ts'
+
+const deadlinePassed = (): TaskStop => new TaskStop('deadline', 'The task reached its deadline.')
+
+/** The limits in force for a session: its own, its ancestors' and the machine's. */
+export class SessionLimits {
+  readonly #session: Session
+  readonly #clock: DeadlineClock
+  #watch: ReturnType<typeof watchDeadline> | null = null
+
+  constructor(session: Session) {
+    this.#session = session
+    this.#clock = new DeadlineClock(session.host)
+    this.#clock.set(session.log.state)
+  }
+
+  get deadline(): Timed | null {
+    return earlierOf(this.#clock.read(), this.#session.parent?.limits.deadline ?? null)
+  }
+
+  set(patch: LimitsPatch): void {
+    if (patch.done_check && this.#session.log.state.project === null)
+      throw new FlotillaError('input', 'A chat has no project to run a done check in.')
+    this.#session.log.record({ type: 'limits-changed', patch })
+  }
+
+  /** Gives every deadline that has passed its length again, or lifts it, and goes on with a task that it stopped. */
+  renewDeadline(lift: boolean): void {
+    const { log, tasks } = this.#session
+    for (const { limits, log: owner } of this.#line()) {
+      if ((limits.#clock.read()?.leftMs ?? 1) <= 0)
+        limits.set({ deadline_secs: lift ? null : owner.state.limits.deadline_secs })
+    }
+    const outcome = log.state.task?.outcome
+    if (outcome && 'stoppedBy' in outcome && outcome.stoppedBy === 'deadline') tasks.resume()
+  }
+
+  status(): StatusReport {
+    const { host, log } = this.#session
+    const { settings } = host.settings()
+    const { spent, ceiling } = this.#machine(settings)
+    return statusReport(log.state, {
+      now: host.now(),
+      deadline: this.deadline,
+      maxTurns: this.maxTurns(settings),
+      machine: ceiling === null ? null : { tokensToday: spent, ceiling },
+    })
+  }
+
+  /** The command line's for this one task, else the session's, else the app's. */
+  maxTurns(settings: Pick<Settings, 'max_turns'>): number {
+    const { tasks, log } = this.#session
+    return tasks.running?.prompt.settings?.max_turns ?? log.state.limits.max_turns ?? settings.max_turns
+  }
+
+  reserve(
+    input: number,
+    maxOutput: number,
+    signal: AbortSignal,
+    onWait = (): void => {},
+  ): Promise<Reservation> {
+    const { host } = this.#session
+    const accounts = (): Account[] => [
+      ...this.#line().map(({ id, log: { state } }) => ({
+        key: id,
+        ceiling: state.limits.max_tokens,
+        spent: state.spent,
+      })),
+      this.#machine(host.settings().settings),
+    ]
+    return host.spend.reserve({ accounts, input, maxOutput, signal, onWait })
+  }
+
+  /** Aborts the task at the deadline, until the returned function is called. */
+  enforce(controller: AbortController): () => void {
+    const watch = watchDeadline(
+      () => this.deadline,
+      () => controller.abort(deadlinePassed()),
+    )
+    this.#watch = watch
+    return () => {
+      watch.end()
+      this.#watch = null
+    }
+  }
+
+  bounds(settings: Settings): Bounds {
+    const session = this.#session
+    const { log } = session
+    return {
+      maxTurns: () => this.maxTurns(settings),
+      // A plan changes nothing, so there is nothing to check or to keep working on.
+      finishing: () =>
+        modeOf(session.lineage) === 'plan' && log.state.project !== null ? NO_LIMITS : log.state.limits,
+      bucket: () => log.state.bucket,
+      checkDeadline: () => {
+        const { deadline } = this
+        if (deadline && deadline.leftMs <= 0) throw deadlinePassed()
+        const due =
+          deadline &&
+          deadline.at !== log.state.deadlineTold &&
+          noticeDue(deadline, settings.deadline_notice_secs)
+        return due ? deadline : null
+      },
+    }
+  }
+
+  onEvent(event: LoggedEvent): void {
+    if (event.type !== 'limits-changed') return
+    if (event.patch.deadline_secs !== undefined) this.#clock.set(this.#session.log.state)
+    for (const { limits } of this.#session.tree) limits.#watch?.review()
+    this.#session.host.spend.review()
+  }
+
+  /** The session and its ancestors. */
+  #line(): Session[] {
+    const { parent } = this.#session
+    return [this.#session, ...(parent ? parent.limits.#line() : [])]
+  }
+
+  #machine({ daily_tokens: ceiling }: Settings): Account {
+    const { store, now } = this.#session.host
+    return { key: MACHINE, ceiling, spent: ceiling === null ? 0 : store.days.spentOn(utcDay(now())) }
+  }
+}

@@ -1,0 +1,94 @@
+/** Which messages go into a new frame word for word. */
+import type { Message } from '../../shared/messages.ts'
+import { Excerpt } from '../workspace/excerpt.ts'
+
+/** Room for the line that says what is missing, and for a path. */
+const MIN_CLIPPED_CHARS = 160
+
+const isPrompt = (message: Message): boolean => message.role === 'user' && message.source === 'prompt'
+const isSummary = (message: Message): boolean => message.role === 'user' && message.about === 'summary'
+
+/** The task's own words: the last prompt that began some work, and those that steered or resumed it. */
+export function requestOf(messages: Message[]): Message[] {
+  const prompts = messages.filter(isPrompt)
+  const first = prompts.findLastIndex((prompt) => prompt.role === 'user' && !prompt.follows)
+  return prompts.slice(Math.max(0, first))
+}
+
+export interface Share {
+  /** For the latest turns. */
+  maxTokens: number
+  /** For the step that the model has not yet seen the end of. It is clipped to this. */
+  mustFit: number
+}
+
+/** Splits a frame's messages into those that are carried, in order, and those that are left to the summary. */
+export function chooseCarried(
+  messages: Message[],
+  sizes: number[],
+  { maxTokens, mustFit }: Share,
+): { carried: Message[]; left: Message[] } {
+  const request = new Set(requestOf(messages))
+  const sizeAt = (index: number): number =>
+    request.has(messages[index] as Message) ? 0 : (sizes[index] ?? 0)
+  const sizeFrom = (start: number): number =>
+    sizes.reduce((sum, _, index) => sum + (index < start ? 0 : sizeAt(index)), 0)
+  const taskStart = Math.max(
+    0,
+    messages.findIndex((message) => request.has(message)),
+  )
+  const lastReply = messages.findLastIndex(({ role }) => role === 'assistant')
+  const unseen = lastReply < messages.length - 1 ? Math.max(lastReply, taskStart) : messages.length
+
+  // A stretch starts with a prompt or, after the request, with a reply: every result keeps its call.
+  let start = unseen
+  for (let index = unseen - 1, size = sizeFrom(unseen); index >= 0; index--) {
+    const message = messages[index] as Message
+    size += sizeAt(index)
+    if (size > maxTokens || isSummary(message)) break
+    if (isPrompt(message) || (message.role === 'assistant' && index > taskStart)) start = index
+  }
+
+  const kept = (message: Message, index: number): boolean => index >= start || request.has(message)
+  const largest = levelOf(sizes.map((_, index) => sizeAt(index)).slice(start), mustFit)
+  return {
+    carried: messages.flatMap((message, index) => {
+      if (!kept(message, index)) return []
+      return sizeAt(index) > largest ? shortened(message, largest / sizeAt(index)) : withoutThought(message)
+    }),
+    left: messages.filter((message, index) => !kept(message, index)),
+  }
+}
+
+/** The size to which the larger messages must be cut for all to fit, the smaller staying whole. */
+function levelOf(sizes: number[], room: number): number {
+  let left = room
+  for (const [index, size] of sizes.toSorted((a, b) => a - b).entries()) {
+    const share = left / (sizes.length - index)
+    if (size > share) return share
+    left -= size
+  }
+  return Number.POSITIVE_INFINITY
+}
+
+function withoutThought(message: Message): Message {
+  return message.role === 'assistant' ? { ...message, thought: '' } : message
+}
+
+function shortened(message: Message, share: number): Message {
+  const clip = (text: string): string => {
+    const room = Math.max(MIN_CLIPPED_CHARS, Math.floor(text.length * share))
+    return new Excerpt(room)
+      .add(text)
+      .clip(room, ({ chars }) => `[${chars} characters are left out to fit the window.]`)
+  }
+  if (message.role !== 'assistant') return { ...message, text: clip(message.text) }
+  const calls = message.calls.map((call) => {
+    const entries = Object.entries(call.arguments).map(([name, value]) => [
+      name,
+      typeof value === 'string' ? clip(value) : value,
+    ])
+    return { ...call, arguments: Object.fromEntries(entries) }
+  })
+  return { ...message, text: clip(message.text), thought: '', calls }
+}

@@ -1,0 +1,16 @@
+/** What the user has set for one project. It is kept in the data folder, so nothing in the project can change it. */
+import { z } from 'zod'
+import { limitsSchema, NO_LIMITS } from './limits.ts'
+
+export const projectSettingsSchema = z.object({
+  /** What a new session starts with. */
+  limits: limitsSchema,
+})
+export const projectPatchSchema = projectSettingsSchema.partial()
+
+export type ProjectSettings = z.infer<typeof projectSettingsSchema>
+export type ProjectPatch = z.infer<typeof projectPatchSchema>
+
+export const DEFAULT_PROJECT: ProjectSettings = {
+  limits: NO_LIMITS,
+}
