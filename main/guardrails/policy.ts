@@ -1,8 +1,14 @@
 import type { Mode } from '../../shared/settings.ts'
 import type { Place } from './place.ts'
 
+/** Whether a command would run in the sandbox. `why` is a sentence for the user. */
+export type Confinement =
+  { on: true } | { on: false; cause: 'mode' | 'requested' | 'unavailable'; why: string }
+
 export type Access =
-  { kind: 'read'; place: Place } | { kind: 'write'; place: Place; creates: boolean } | { kind: 'command' }
+  | { kind: 'read'; place: Place }
+  | { kind: 'write'; place: Place; creates: boolean }
+  | { kind: 'command'; command: string; sandbox: Confinement }
 
 export type Verdict = { verdict: 'allow' } | { verdict: 'ask' | 'deny'; why: string }
 
@@ -24,8 +30,10 @@ export function judge(mode: Mode, access: Access): Verdict {
   const denied = denial(mode, access.kind)
   if (denied) return { verdict: 'deny', why: denied }
   if (mode === 'unrestricted') return ALLOW
-  if (access.kind === 'command')
-    return ask(mode === 'ask' ? 'Ask mode asks before every command.' : 'Commands run with no sandbox.')
+  if (access.kind === 'command') {
+    if (mode === 'ask') return ask('Ask mode asks before every command.')
+    return access.sandbox.on ? ALLOW : ask(access.sandbox.why)
+  }
 
   const { outside, secret, protectedBy } = access.place
   const writes = access.kind === 'write'

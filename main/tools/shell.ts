@@ -32,7 +32,9 @@ export const shell = defineTool({
       const { id } = context.jobs.adopt(running)
       return { status: 'ok', text: `Started job ${id}.`, summary: `job ${id}` }
     }
-    return { intent: { access: { kind: 'command' }, action: `run ${oneLine(command)}`, command }, act }
+    const sandbox = { on: false, cause: 'unavailable', why: 'Commands run with no sandbox.' } as const
+    const access = { kind: 'command', command, sandbox } as const
+    return { intent: { access, action: `run ${oneLine(command)}`, command }, act }
   },
 })
 
