@@ -1,4 +1,5 @@
 /** The one list of what the window can do. The palette, the menus and the `/` commands all read it. */
+import { projectCommand } from '../project/project-command.ts'
 import { useStore } from '../store/store.ts'
 import { formatAccelerator } from '../ui/keys.ts'
 import { appCommands } from './app-commands.ts'
@@ -12,7 +13,7 @@ export function availableCommands(session: string | null): WindowCommand[] {
   const { app } = useStore.getState()
   if (!app) return []
   const row = app.rows.find(({ id }) => id === session)
-  return [...(row ? sessionCommands(row, app) : []), ...appCommands(app)]
+  return [...(row ? sessionCommands(row, app) : []), projectCommand(row), ...appCommands(app)]
     .filter(({ when }) => when !== false)
     .map(({ keys, when: _when, ...command }) => ({
       ...command,

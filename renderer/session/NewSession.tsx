@@ -1,6 +1,6 @@
 import './session.css'
 import { Switch } from 'radix-ui'
-import { type ReactNode, useId, useMemo, useState } from 'react'
+import { type ReactNode, useEffect, useId, useMemo, useState } from 'react'
 import { allKinds, CHAT_KIND, DEFAULT_KIND } from '../../shared/kinds.ts'
 import type { ModelChoice } from '../../shared/models.ts'
 import type { Mode } from '../../shared/settings.ts'
@@ -38,6 +38,11 @@ export function NewSession(): ReactNode {
   const mode = chosenMode ?? defaultMode
   const model = useDraftModel()
   const { run, error, setError } = useCommand()
+
+  useEffect(() => {
+    useStore.setState({ draftProject: project })
+    return () => useStore.setState({ draftProject: null })
+  }, [project])
 
   function setProject(chosenProject: string): void {
     useStore.setState({ chosenProject })

@@ -1,6 +1,7 @@
-import { Folder, FolderPlus } from 'lucide-react'
+import { Folder, FolderCog, FolderPlus } from 'lucide-react'
 import { DropdownMenu } from 'radix-ui'
 import type { ReactNode } from 'react'
+import { showProjectSettings } from '../project/ProjectDialog.tsx'
 import { useApp } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
 import { Menu, MenuChoice } from '../ui/Menu.tsx'
@@ -36,6 +37,9 @@ export function ProjectMenu({ project, recent, onChoose, onPick }: Props): React
       <DropdownMenu.Separator className="menu-separator" />
       <DropdownMenu.Item className="menu-item" onSelect={onPick}>
         <FolderPlus size={15} /> Choose folder…
+      </DropdownMenu.Item>
+      <DropdownMenu.Item className="menu-item" onSelect={() => showProjectSettings(project)}>
+        <FolderCog size={15} /> Project settings…
       </DropdownMenu.Item>
     </Menu>
   )

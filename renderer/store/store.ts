@@ -17,6 +17,8 @@ export interface WindowState extends Synced {
   renaming: { session: string; place: 'rail' | 'header' } | null
   /** The folder that the user chose on the new-session screen. */
   chosenProject: string | null
+  /** The folder that the new-session screen shows, while it is open. */
+  draftProject: string | null
   /** Whether the composer's menu of models is open. */
   modelMenuOpen: boolean
   inspector: boolean
@@ -49,6 +51,7 @@ export const useStore = create<WindowState>(() => ({
   erasing: null,
   renaming: null,
   chosenProject: null,
+  draftProject: null,
   modelMenuOpen: false,
   inspector: localStorage.getItem(INSPECTOR_KEY) !== 'hidden',
   inspectorTab: 'status',
