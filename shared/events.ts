@@ -7,6 +7,7 @@ import type { Frame, Message } from './messages.ts'
 import type { ModelChoice } from './models.ts'
 import type { Mode, SettingsPatch } from './settings.ts'
 import type { Tokens } from './usage.ts'
+import type { WorktreeEvent } from './worktree.ts'
 
 /** A limit or guard that ended a task. */
 export interface Stop {
@@ -88,6 +89,7 @@ export type SessionEvent =
   /** Null is the app's model, whichever that is. */
   | { type: 'model-changed'; model: ModelChoice | null }
   | { type: 'tools-changed'; off: string[] }
+  | WorktreeEvent
   /** A patch with `deadline_secs` starts the deadline anew from this event's time. */
   | { type: 'limits-changed'; patch: LimitsPatch }
   /** The model has been told of the deadline that falls at this instant. */

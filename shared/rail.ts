@@ -1,4 +1,5 @@
 import type { Mode } from './settings.ts'
+import type { Worktree } from './worktree.ts'
 
 /** Strongest first. */
 export const MARKS = ['failed', 'needs-you', 'unseen', 'running', 'waiting', 'idle', 'asleep'] as const
@@ -9,6 +10,8 @@ export interface SessionRow {
   title: string
   /** The project's absolute path. A chat has none. */
   project: string | null
+  /** The worktree that it works in: its own, or its root's. */
+  worktree?: Pick<Worktree, 'folder' | 'branch' | 'phase'>
   parent: string | null
   kind: string
   /** The mode in force: a child's is never above its parent's. */

@@ -16,6 +16,7 @@ import { railEffect } from './rail-effect.ts'
 import { withCall } from './session-figures.ts'
 import { describeOutcome } from './transcript.ts'
 import { type UsageRow, withUsage } from './usage.ts'
+import type { Worktree } from './worktree.ts'
 
 export interface TaskState {
   startedAt: number
@@ -79,6 +80,8 @@ export interface SessionState extends SessionOrigin, ConversationState {
   archived: boolean
   deleted: boolean
   toolsOff: string[]
+  /** Its own, where its tools work in place of the project. A child has none: it works in its parent's folder. */
+  worktree: Worktree | null
   /** Null is the app's model. */
   model: ModelChoice | null
   limits: Limits
@@ -126,6 +129,7 @@ export const EMPTY_SESSION: SessionState = {
   archived: false,
   deleted: false,
   toolsOff: [],
+  worktree: null,
   model: null,
   limits: NO_LIMITS,
   deadlineAt: null,
@@ -167,6 +171,7 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
       return { ...payloadOf(event), createdAt: event.at, activeAt: event.at }
     case 'mode-changed':
     case 'model-changed':
+    case 'worktree-changed':
     case 'pinned':
     case 'archived':
     case 'deleted':

@@ -3,6 +3,7 @@ import type { Outcome } from '../../shared/events.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { applyToSession, isRunning, type SessionState } from '../../shared/session-state.ts'
 import { modeOf } from '../fleet/permissions.ts'
+import { worktreeOf } from '../fleet/project.ts'
 import { APP_DIED } from '../fleet/recovery.ts'
 import { rowOf } from '../fleet/rows.ts'
 import type { Marks } from '../handover/protocol.ts'
@@ -40,6 +41,7 @@ export function summarise(
       ...row
     } = rowOf(id, state, {
       mode: modeOf(lineage),
+      worktree: worktreeOf(lineage),
       starting: false,
       paused: false,
       progress: null,

@@ -60,7 +60,7 @@ export function systemCommands({ fleet, settings }: Core): Pick<Handlers, System
       await shell.openExternal(link.href)
     },
     async 'shell.open-project'({ session }) {
-      const { project } = fleet.get(session).log.state
+      const project = fleet.get(session).folder
       if (project === null) throw new FlotillaError('input', 'A chat has no project folder.')
       checkProject(project)
       await openPath(project)

@@ -1,6 +1,13 @@
 import { statSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
+import type { Worktree } from '../../shared/worktree.ts'
+import type { Lineage } from './permissions.ts'
+
+/** The worktree that a session works in: its own, or its root's. */
+export function worktreeOf(lineage: Lineage): Worktree | null {
+  return lineage[0]?.project ? (lineage.at(-1)?.worktree ?? null) : null
+}
 
 export function checkProject(path: string): void {
   const problem = problemOf(path)

@@ -5,10 +5,12 @@ import type { SessionRow } from '../../shared/rail.ts'
 import { isRunning, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
 import { callSubject } from '../../shared/transcript.ts'
+import type { Worktree } from '../../shared/worktree.ts'
 
 /** What the log does not hold. */
 export interface LiveState {
   mode: Mode
+  worktree?: Worktree | null
   /** A prompt is accepted and about to start. */
   starting: boolean
   paused: boolean
@@ -39,11 +41,15 @@ export function rowOf(id: string, state: SessionState, live: LiveState): Session
   const { mark, detail } = statusOf(state, live)
   const inTask = isRunning(state) || live.starting
   const busy = inTask || live.jobs > 0
+  const { worktree } = live
   const line = detail && oneLine(detail)
   return {
     id,
     title,
     project,
+    ...(worktree && {
+      worktree: { folder: worktree.folder, branch: worktree.branch, phase: worktree.phase },
+    }),
     parent,
     kind,
     mode: live.mode,

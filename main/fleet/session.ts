@@ -11,6 +11,7 @@ import { Asks } from './asks.ts'
 import { Children } from './children.ts'
 import type { SessionHost } from './host.ts'
 import { allowsTool, type Lineage, modeOf, toolSwitches } from './permissions.ts'
+import { worktreeOf } from './project.ts'
 import { rowOf } from './rows.ts'
 import { SessionLimits } from './session-limits.ts'
 import { SessionLog } from './session-log.ts'
@@ -53,9 +54,9 @@ export class Session {
     return this.log.id
   }
 
-  /** Where its tools work. A chat has none. */
+  /** Where its tools work: in its worktree or its root's, else in the project. It never changes. A chat has none. */
   get folder(): string | null {
-    return this.log.state.project
+    return worktreeOf(this.lineage)?.folder ?? this.log.state.project
   }
 
   get lineage(): Lineage {
@@ -95,6 +96,7 @@ export class Session {
     const { host, log } = this
     return rowOf(this.id, log.state, {
       mode: modeOf(this.lineage),
+      worktree: worktreeOf(this.lineage),
       starting: this.tasks.starting,
       paused: host.gate.paused,
       progress: this.progress,

@@ -19,6 +19,7 @@ export function SessionComposer({ session, state }: { session: string; state: Se
   const steerKey = useApp((app) => shortcut(app.platform, 'Enter'))
   const mode = useModeInForce(session) ?? state.mode
   const ceiling = useModeInForce(state.parent)
+  const folder = useApp((app) => app.rows.find(({ id }) => id === session)?.worktree?.folder)
   const { run, error } = useCommand()
   const running = isRunning(state)
   const stoppable = useStore(({ view }) => view !== null && canStop(view))
@@ -51,7 +52,7 @@ export function SessionComposer({ session, state }: { session: string; state: Se
       )}
       <Composer
         session={session}
-        project={state.project}
+        project={folder ?? state.project}
         placeholder={
           running
             ? `Queue a prompt, or steer with ${steerKey}…`
