@@ -3,6 +3,7 @@ import { Tabs } from 'radix-ui'
 import type { ReactNode } from 'react'
 import { choiceName } from '../../shared/model-name.ts'
 import { isRunning, type SessionState } from '../../shared/session-state.ts'
+import { Changes } from '../review/Changes.tsx'
 import { showInspector } from '../store/actions.ts'
 import { useApp, useStore } from '../store/store.ts'
 import { formatClock, formatNumber, percent, plural } from '../ui/format.ts'
@@ -25,12 +26,13 @@ export function Inspector({ session }: { session: string }): ReactNode {
     <Tabs.Root
       asChild
       value={tab}
-      onValueChange={(value) => showInspector(value === 'calls' ? value : 'status')}
+      onValueChange={(value) => showInspector(value === 'calls' || value === 'changes' ? value : 'status')}
     >
       <aside className="inspector" aria-label="Inspector">
         <div className="bar">
           <Tabs.List className="inspector-tabs" aria-label="Inspector">
             <Tabs.Trigger value="status">Status</Tabs.Trigger>
+            <Tabs.Trigger value="changes">Changes</Tabs.Trigger>
             <Tabs.Trigger value="calls">Calls</Tabs.Trigger>
           </Tabs.List>
         </div>
@@ -46,6 +48,9 @@ export function Inspector({ session }: { session: string }): ReactNode {
               <Tools session={session} />
             </>
           )}
+        </Tabs.Content>
+        <Tabs.Content value="changes" className="inspector-changes">
+          {state && <Changes key={session} session={session} />}
         </Tabs.Content>
         <Tabs.Content value="calls" className="inspector-body">
           {state && <Calls key={session} />}

@@ -22,7 +22,7 @@ export interface WindowState extends Synced {
   /** Whether the composer's menu of models is open. */
   modelMenuOpen: boolean
   inspector: boolean
-  inspectorTab: 'status' | 'calls'
+  inspectorTab: 'status' | 'changes' | 'calls'
   /** Keys of the rail's entries whose fold is not as it is by default. */
   toggledFolds: ReadonlySet<string>
   /** Keys of the open session's unfolded items. They live here since items unmount as they scroll away. */
