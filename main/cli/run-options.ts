@@ -24,7 +24,9 @@ export interface RunOptions extends LimitOptions {
   maxOutput?: string
   temperature?: string
   thinking: boolean
+  thinkingBudget?: string
   maxTurns?: string
+  dailyTokens?: string
   json?: boolean
 }
 
@@ -77,6 +79,8 @@ function flagSettings({
   maxOutput,
   temperature,
   maxTurns,
+  dailyTokens,
+  thinkingBudget,
   thinking,
 }: RunOptions): SettingsPatch {
   const flags = [
@@ -85,6 +89,8 @@ function flagSettings({
     ['max_output', maxOutput],
     ['temperature', temperature],
     ['max_turns', maxTurns],
+    ['daily_tokens', dailyTokens],
+    ['thinking_budget', thinkingBudget],
   ] as const
   const values: Record<string, unknown> = thinking ? {} : { thinking }
   for (const [key, text] of flags) {

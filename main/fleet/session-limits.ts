@@ -128,7 +128,8 @@ export class SessionLimits {
     return [this.#session, ...(parent ? parent.limits.#line() : [])]
   }
 
-  #machine({ daily_tokens: ceiling }: Settings): Account {
+  #machine(settings: Settings): Account {
+    const ceiling = this.#session.tasks.running?.prompt.settings?.daily_tokens ?? settings.daily_tokens
     const { store, now } = this.#session.host
     return { key: MACHINE, ceiling, spent: ceiling === null ? 0 : store.days.spentOn(utcDay(now())) }
   }

@@ -1,5 +1,6 @@
 /** Reads the settings out of a document, key by key, so that one bad line costs only itself. */
 import { isMap, isNode, isScalar, type Pair, Scalar } from 'yaml'
+import { parseCount } from '../../shared/quantities.ts'
 import { DEFAULT_SETTINGS, MODES, PROFILES, type Settings, settingsSchema } from '../../shared/settings.ts'
 import { type ConfigDocument, NULL_WORDS, type Problem } from './config-document.ts'
 import { keyOf, kindsProblem, quoted, type Reading, readKinds, readTools, resolved } from './config-kinds.ts'
@@ -85,6 +86,7 @@ function isUnset(key: Key, text: string): boolean {
 export function typed(key: Key, text: string): unknown {
   if (key === 'model' || key === 'endpoint') return text
   const word = text.toLowerCase()
+  if (key === 'daily_tokens' || key === 'max_input_tokens') return parseCount(word) ?? word
   if (key === 'quick_shortcut') return /^(off|none|false|no)$/.test(word) ? 'off' : text
   if (typeof DEFAULT_SETTINGS[key] === 'boolean' || key === 'flash_attention') {
     const [yes, no] = key === 'flash_attention' ? ['on', 'off'] : [true, false]

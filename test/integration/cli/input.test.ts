@@ -17,7 +17,7 @@ test.each([
   ['--mode yolo', 'plan, ask, auto, unrestricted'],
   ['--image a.png', "unknown option '--image'"],
   ['--worktree', "unknown option '--worktree'"],
-  ['--max-tokens 5', "unknown option '--max-tokens'"],
+  ['--deadline 5', '--deadline must be a length of time such as 90s, 10m or 2h, not "5".'],
   ['two', 'Put the prompt in quotes.'],
 ])('run %s is bad usage: %s', async (flags, says) => {
   const bench = await openBench()
