@@ -7,13 +7,32 @@ import { openBench, PATIENT } from './bench.ts'
 
 test('a done check decides the result and the exit status, and stays with the session', async () => {
   const bench = await openBench()
-  bench.endpoint.script('Go', { text: 'Not yet.' }, call('write', { path: 'a', content: '' }), { text: 'Now.' })
-  const unmet = await bench.cli(['run', '--json', '--done-check', 'test -e a', '--done-check-limit', '0', 'Go'])
+  bench.endpoint.script('Go', { text: 'Not yet.' }, call('write', { path: 'a', content: '' }), {
+    text: 'Now.',
+  })
+  const unmet = await bench.cli([
+    'run',
+    '--json',
+    '--done-check',
+    'test -e a',
+    '--done-check-limit',
+    '0',
+    'Go',
+  ])
   const result = jsonLines(unmet.stdout).at(-1)
-  expect(result).toMatchObject({ outcome: 'completed', stopped_by: null, check: { met: false, runs: 1 }, text: 'Not yet.' })
+  expect(result).toMatchObject({
+    outcome: 'completed',
+    stopped_by: null,
+    check: { met: false, runs: 1 },
+    text: 'Not yet.',
+  })
   expect(unmet.exitCode).toBe(3)
   const met = await bench.cli(['run', '--session', result.session, 'More'])
-  expect(met).toMatchObject({ exitCode: 0, stdout: 'Now.', stderr: expect.stringContaining('▸ check passed: test -e a') })
+  expect(met).toMatchObject({
+    exitCode: 0,
+    stdout: 'Now.',
+    stderr: expect.stringContaining('▸ check passed: test -e a'),
+  })
 })
 
 test('the limits of the flags hold for a task that is handed to the app', async () => {
@@ -34,11 +53,16 @@ test('the limits of the flags hold for a task that is handed to the app', async 
 test('a deadline ends a hung command, a silent endpoint and an open ask within 2 s', async () => {
   const bench = await openBench()
   const silence = gate()
-  bench.endpoint.script('Command', call('shell', { command: "trap '' TERM; echo $$ > pid; while :; do sleep 1; done" }))
+  bench.endpoint.script(
+    'Command',
+    call('shell', { command: "trap '' TERM; echo $$ > pid; while :; do sleep 1; done" }),
+  )
   bench.endpoint.script('Silence', { gate: silence })
   bench.endpoint.script('Ask', call('ask-user', { question: 'Which?' }))
   const { fleet } = bench.openApp()
-  const sessions = ['Command', 'Silence', 'Ask'].map((text) => fleet.start({ project: bench.project, mode: 'unrestricted', text }).session)
+  const sessions = ['Command', 'Silence', 'Ask'].map(
+    (text) => fleet.start({ project: bench.project, mode: 'unrestricted', text }).session,
+  )
   await Promise.all([silence.reached, until(fleet, () => sessions[2].log.state.ask)])
   await expect.poll(() => bench.file('pid'), PATIENT).toMatch(/\n/)
   for (const { limits } of sessions) limits.set({ deadline_secs: 0.2 })

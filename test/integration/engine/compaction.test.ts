@@ -4,20 +4,34 @@ import { eventsOf, settled } from '../../support/follow.ts'
 import { localCore } from '../../support/local-core.ts'
 
 const SUMMARY = 'The user told me of many harbours, and I said that I had noted them.'
-const harbours = (from: number, count: number) => Array.from({ length: count }, (_, index) => `Harbour ${from + index} has ships.`).join(' ')
+const harbours = (from: number, count: number) =>
+  Array.from({ length: count }, (_, index) => `Harbour ${from + index} has ships.`).join(' ')
 
 test('a hybrid model summarises in its warm slot, every count is exact, and the new frame reuses the opening', async () => {
-  const [first, second] = [harbours(100, 70), harbours(200, 70)]
+  const [first, second] = [harbours(100, 90), harbours(200, 90)]
   const app = localCore({
-    settings: { model: assets.hybridTiny, context: 3072, max_output: 768, slots: 1, thinking: false, context_lines: false },
+    settings: {
+      model: assets.hybridTiny,
+      context: 3072,
+      max_output: 768,
+      slots: 1,
+      thinking: false,
+      context_lines: false,
+    },
     scripts: { [first]: ['Noted.', SUMMARY], [second]: ['Noted too.'] },
   })
   const session = app.start(first)
   session.tasks.send(second)
   expect(await settled(app.fleet, session)).toEqual({ outcome: 'completed' })
-  expect(eventsOf(session, 'compacted')).toMatchObject([{ by: 'model', summary: expect.stringContaining(SUMMARY) }])
+  expect(eventsOf(session, 'compacted')).toMatchObject([
+    { by: 'model', summary: expect.stringContaining(SUMMARY) },
+  ])
   const [before, summary, after] = eventsOf(session, 'turn-ended').map(({ usage }) => usage)
   expect(summary.cached).toBe(before.input + before.output)
   expect(after.cached).toBe(eventsOf(session, 'context-measured')[0].parts.opening)
-  expect(eventsOf(session, 'turn-started').map(({ input }) => input)).toEqual([before.input, summary.input, after.input])
+  expect(eventsOf(session, 'turn-started').map(({ input }) => input)).toEqual([
+    before.input,
+    summary.input,
+    after.input,
+  ])
 })

@@ -19,7 +19,10 @@ test('a model that alternates two listings gets a hint, and is then stopped with
   expect(await settled(fleet, session)).toMatchObject({ outcome: 'stopped', stoppedBy: 'loop' })
   expect(summaries(session)).toEqual([...Array(4).fill('exit 0'), ...Array(4).fill('repeated')])
   expect(engine.requests[5]?.messages.at(-1)?.text).toContain('same result twice')
-  expect(session.row).toMatchObject({ mark: 'failed', detail: 'The model kept repeating shell calls that gave nothing new.' })
+  expect(session.row).toMatchObject({
+    mark: 'failed',
+    detail: 'The model kept repeating shell calls that gave nothing new.',
+  })
 })
 
 test.for([
@@ -28,7 +31,10 @@ test.for([
   ['a removal', shell('sleep 0.02; rm sub/a.txt')],
 ] as const)('a call may be made again once %s has changed a file', async ([, change]) => {
   const again = shell('echo same')
-  const { fleet, start } = scriptedFleet([again, again, again, change, again, DONE], { 'sub/a.txt': 'a', 'sub/c.txt': 'c' })
+  const { fleet, start } = scriptedFleet([again, again, again, change, again, DONE], {
+    'sub/a.txt': 'a',
+    'sub/c.txt': 'c',
+  })
   const session = start('Go')
   await settled(fleet, session)
   expect(summaries(session)).toEqual(['exit 0', 'exit 0', 'repeated', expect.anything(), 'exit 0'])
@@ -36,12 +42,24 @@ test.for([
 
 test('job is exempt, the order of arguments is no difference, and the next task counts anew', async () => {
   const job = calling('job', { action: 'list' })
-  const reads = [{ path: 'a', limit: 1 }, { limit: 1, path: 'a' }, { path: 'a', limit: 1 }].map((args) => calling('read', args))
+  const reads = [
+    { path: 'a', limit: 1 },
+    { limit: 1, path: 'a' },
+    { path: 'a', limit: 1 },
+  ].map((args) => calling('read', args))
   const { fleet, start } = scriptedFleet([job, job, job, ...reads, DONE, reads[0], DONE], { a: 'a' })
   const session = start('Go')
   session.tasks.send('Again')
   await settled(fleet, session)
-  expect(messagesOf(session, 'tool').map(({ status }) => status)).toEqual(['ok', 'ok', 'ok', 'ok', 'ok', 'denied', 'ok'])
+  expect(messagesOf(session, 'tool').map(({ status }) => status)).toEqual([
+    'ok',
+    'ok',
+    'ok',
+    'ok',
+    'ok',
+    'denied',
+    'ok',
+  ])
 })
 
 test('any passage that is written over and over is caught, and counting is not', () => {
@@ -51,7 +69,9 @@ test('any passage that is written over and over is caught, and counting is not',
     }),
     { seed: 19 },
   )
-  expect([numbered(2000), `${numbered(80)}\n${'-'.repeat(120)}`, numbered(60).repeat(2)].map(repeatsItself)).toEqual([false, false, false])
+  expect(
+    [numbered(2000), `${numbered(80)}\n${'-'.repeat(120)}`, numbered(60).repeat(2)].map(repeatsItself),
+  ).toEqual([false, false, false])
 })
 
 test('text that repeats itself is cut and retried once, and the second time the task is stopped', async () => {
@@ -63,7 +83,11 @@ test('text that repeats itself is cut and retried once, and the second time the 
   expect(engine.requests[1]?.messages[1]?.text.length).toBeLessThan(800)
   expect(lastResult(session.log.events())?.text).toBe('Done.')
   session.tasks.send('Again')
-  expect(await settled(fleet, session)).toEqual({ outcome: 'stopped', stoppedBy: 'loop', reason: 'The model kept repeating the same text.' })
+  expect(await settled(fleet, session)).toEqual({
+    outcome: 'stopped',
+    stoppedBy: 'loop',
+    reason: 'The model kept repeating the same text.',
+  })
 })
 
 test("an endpoint's thought is cut at its budget, and the answer follows with thinking off", async () => {
@@ -72,7 +96,10 @@ test("an endpoint's thought is cut at its budget, and the answer follows with th
   settings.thinking_budget = 100
   const session = start('Go')
   expect(await settled(fleet, session)).toEqual({ outcome: 'completed' })
-  expect(engine.requests.map(({ thinking, maxThought }) => [thinking, maxThought])).toEqual([[true, 100], [false, 100]])
+  expect(engine.requests.map(({ thinking, maxThought }) => [thinking, maxThought])).toEqual([
+    [true, 100],
+    [false, 100],
+  ])
   expect(engine.requests[1]?.messages.at(-1)?.text).toBe(OVERTHOUGHT_NOTE)
   expect(messagesOf(session, 'assistant')[0]?.thought.length).toBeLessThan(400)
 })

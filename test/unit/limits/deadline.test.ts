@@ -42,21 +42,24 @@ test.for([
 test.for([
   [false, 60],
   [true, 'none'],
-] as const)('a deadline that passed while the app was closed is renewed in one step (lift: %s)', async ([lift, left]) => {
-  const bench = frozen([DONE, DONE])
-  const { id } = bench.start('Go', 'auto', { deadline_secs: 60 })
-  await settled(bench.fleet, bench.fleet.get(id))
-  vi.setSystemTime(START + 61_000)
-  await bench.restart()
-  const session = bench.fleet.get(id)
-  session.tasks.send('More')
-  expect(await settled(bench.fleet, session)).toEqual(STOPPED)
-  expect(bench.engine.requests).toHaveLength(1)
-  session.limits.renewDeadline(lift)
-  expect(await settled(bench.fleet, session)).toEqual({ outcome: 'completed' })
-  const { deadline } = session.limits.status().time
-  expect(deadline === 'none' ? deadline : deadline.left_secs).toBe(left)
-})
+] as const)(
+  'a deadline that passed while the app was closed is renewed in one step (lift: %s)',
+  async ([lift, left]) => {
+    const bench = frozen([DONE, DONE])
+    const { id } = bench.start('Go', 'auto', { deadline_secs: 60 })
+    await settled(bench.fleet, bench.fleet.get(id))
+    vi.setSystemTime(START + 61_000)
+    await bench.restart()
+    const session = bench.fleet.get(id)
+    session.tasks.send('More')
+    expect(await settled(bench.fleet, session)).toEqual(STOPPED)
+    expect(bench.engine.requests).toHaveLength(1)
+    session.limits.renewDeadline(lift)
+    expect(await settled(bench.fleet, session)).toEqual({ outcome: 'completed' })
+    const { deadline } = session.limits.status().time
+    expect(deadline === 'none' ? deadline : deadline.left_secs).toBe(left)
+  },
+)
 
 test('the model is told once, with the instant and the seconds left', async () => {
   const bench = frozen()
@@ -85,18 +88,28 @@ test.for([
   [36_000, 300, 300],
   [36_000, 20, 20],
 ])('with a length of %i s and a setting of %i, the notice is due at %i s', ([length, setting, due]) => {
-  const at = (leftMs: number, secs = setting) => noticeDue({ at: 0, inherited: false, lengthMs: length * 1000, leftMs }, secs)
+  const at = (leftMs: number, secs = setting) =>
+    noticeDue({ at: 0, inherited: false, lengthMs: length * 1000, leftMs }, secs)
   expect([at(due * 1000 + 1), at(due * 1000), at(1, 0)]).toEqual([false, true, false])
 })
 
 test("a child has the earlier of its own deadline and its parent's, and a tie is inherited", async () => {
   const { fleet, engine, start } = frozen()
-  const calls = [30, 60, 90].map((secs) => ({ name: 'delegate', arguments: { task: `T${secs}`, deadline_secs: secs } }))
-  engine.reply = ({ messages }) => (messages[0]?.text !== 'Root' ? { hold: NEVER } : messages.length === 1 ? { calls } : DONE)
+  const calls = [30, 60, 90].map((secs) => ({
+    name: 'delegate',
+    arguments: { task: `T${secs}`, deadline_secs: secs },
+  }))
+  engine.reply = ({ messages }) =>
+    messages[0]?.text !== 'Root' ? { hold: NEVER } : messages.length === 1 ? { calls } : DONE
   const root = start('Root', 'auto', { deadline_secs: 60 })
   await until(fleet, () => root.row.detail === 'waiting for 3 children')
-  const deadlines = () => root.children.sessions.map(({ limits }) => [limits.deadline?.leftMs, limits.deadline?.inherited])
-  expect(deadlines()).toEqual([[30_000, false], [60_000, true], [60_000, true]])
+  const deadlines = () =>
+    root.children.sessions.map(({ limits }) => [limits.deadline?.leftMs, limits.deadline?.inherited])
+  expect(deadlines()).toEqual([
+    [30_000, false],
+    [60_000, true],
+    [60_000, true],
+  ])
   root.limits.set({ deadline_secs: 10 })
   await vi.advanceTimersByTimeAsync(10_000)
   await until(fleet, () => !fleet.working)

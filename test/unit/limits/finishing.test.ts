@@ -5,7 +5,9 @@ import { calling } from '../../support/scripted-engine.ts'
 import { scriptedFleet } from '../../support/scripted-fleet.ts'
 
 const says = (...texts: string[]) => texts.map((text) => ({ text }))
-const check = (command: string, limit = 3, timeout_secs = 60) => ({ done_check: { command, limit, timeout_secs } })
+const check = (command: string, limit = 3, timeout_secs = 60) => ({
+  done_check: { command, limit, timeout_secs },
+})
 const answer = (session) => lastResult(session.log.events())?.text
 
 test('a failing check reopens the conversation with its command, exit code and output, and never asks', async () => {
@@ -13,20 +15,28 @@ test('a failing check reopens the conversation with its command, exit code and o
   const { fleet, engine, start } = scriptedFleet([...says('Done?'), fix, ...says('Done.')])
   const session = start('Go', 'auto', check('test -e a.txt || { echo missing; exit 7; }'))
   expect(await settled(fleet, session)).toEqual({ outcome: 'completed', check: { met: true, runs: 2 } })
-  expect(engine.requests[1]?.messages.at(-1)?.text).toContain('`test -e a.txt || { echo missing; exit 7; }` failed with exit code 7.\nmissing')
+  expect(engine.requests[1]?.messages.at(-1)?.text).toContain(
+    '`test -e a.txt || { echo missing; exit 7; }` failed with exit code 7.\nmissing',
+  )
   expect(session.row).toMatchObject({ mark: 'unseen', detail: 'check passed' })
   expect(answer(session)).toBe('Done.')
 })
 
-test.for([0, 2])('a limit of %i allows one run more, and an unmet check earns the failure mark', async (limit) => {
-  const { fleet, start } = scriptedFleet(says('A.', 'B.', 'C.'))
-  const session = start('Go', 'ask', check('false', limit))
-  expect(await settled(fleet, session)).toEqual({ outcome: 'completed', check: { met: false, runs: limit + 1 } })
-  expect(session.limits.status().done_check).toEqual({ used: limit, left: 0 })
-  expect(session.row).toMatchObject({ mark: 'failed', detail: expect.stringContaining('Check failing') })
-  session.markSeen()
-  expect(session.row).toMatchObject({ mark: 'idle', detail: 'check failing' })
-})
+test.for([0, 2])(
+  'a limit of %i allows one run more, and an unmet check earns the failure mark',
+  async (limit) => {
+    const { fleet, start } = scriptedFleet(says('A.', 'B.', 'C.'))
+    const session = start('Go', 'ask', check('false', limit))
+    expect(await settled(fleet, session)).toEqual({
+      outcome: 'completed',
+      check: { met: false, runs: limit + 1 },
+    })
+    expect(session.limits.status().done_check).toEqual({ used: limit, left: 0 })
+    expect(session.row).toMatchObject({ mark: 'failed', detail: expect.stringContaining('Check failing') })
+    session.markSeen()
+    expect(session.row).toMatchObject({ mark: 'idle', detail: 'check failing' })
+  },
+)
 
 test('reports come first, then keep working, then the check', async () => {
   const { fleet, engine, start } = scriptedFleet()
@@ -39,7 +49,13 @@ test('reports come first, then keep working, then the check', async () => {
   await until(fleet, () => root.row.detail === 'waiting for 1 child')
   child.resolve()
   await settled(fleet, root)
-  expect(messagesOf(root, 'user').map(({ about, source }) => about ?? source)).toEqual(['prompt', 'report', 'keep-working', 'keep-working', 'check'])
+  expect(messagesOf(root, 'user').map(({ about, source }) => about ?? source)).toEqual([
+    'prompt',
+    'report',
+    'keep-working',
+    'keep-working',
+    'check',
+  ])
   expect(root.tree[1]?.log.state.task?.outcome).toEqual({ outcome: 'completed' })
   expect(answer(root)).toBe('D.')
 })
@@ -47,11 +63,23 @@ test('reports come first, then keep working, then the check', async () => {
 test.for([
   [{ keep_working: { message: 'More!', limit: 5 } }, {}, 'unseen'],
   [check('false'), { check: { met: false, runs: 1 } }, 'failed'],
-  [{ keep_working: { message: 'More!', limit: 5 }, ...check('true') }, { check: { met: false, runs: 0 } }, 'failed'],
+  [
+    { keep_working: { message: 'More!', limit: 5 }, ...check('true') },
+    { check: { met: false, runs: 0 } },
+    'failed',
+  ],
 ] as const)('when a limit strikes after an answer, that answer stands (%j)', async ([limits, rest, mark]) => {
-  const { fleet, start } = scriptedFleet([...says('The answer.'), { text: 'Looking.', ...calling('search', {}) }])
+  const { fleet, start } = scriptedFleet([
+    ...says('The answer.'),
+    { text: 'Looking.', ...calling('search', {}) },
+  ])
   const session = start('Go', 'auto', { ...limits, max_turns: 2 })
-  expect(await settled(fleet, session)).toEqual({ outcome: 'completed', stoppedBy: 'max_turns', reason: 'The task reached its limit of 2 turns.', ...rest })
+  expect(await settled(fleet, session)).toEqual({
+    outcome: 'completed',
+    stoppedBy: 'max_turns',
+    reason: 'The task reached its limit of 2 turns.',
+    ...rest,
+  })
   expect(answer(session)).toBe('The answer.')
   expect(session.row.mark).toBe(mark)
 })
@@ -63,7 +91,11 @@ test('a check that hangs is ended by its timeout, by the deadline and by Stop', 
   await until(fleet, () => [late, stopped].every(({ progress }) => progress?.phase === 'check'))
   late.limits.set({ deadline_secs: 0.001 })
   stopped.tasks.stop()
-  expect(await settled(fleet, late)).toMatchObject({ outcome: 'completed', stoppedBy: 'deadline', check: { met: false, runs: 1 } })
+  expect(await settled(fleet, late)).toMatchObject({
+    outcome: 'completed',
+    stoppedBy: 'deadline',
+    check: { met: false, runs: 1 },
+  })
   expect(await settled(fleet, stopped)).toEqual({ outcome: 'cancelled' })
   await settled(fleet, slow)
   expect(eventsOf(slow, 'check-ended')).toMatchObject([{ status: 'timed-out', output: 'begun\n' }])

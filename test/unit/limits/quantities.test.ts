@@ -5,13 +5,19 @@ import { NO_LIMITS } from '../../../shared/limits.ts'
 import { parseCount, parseDuration } from '../../../shared/quantities.ts'
 
 test('a length of time needs its unit', () => {
-  expect(['90s', '10m', '2H', ' 1h 30min ', '1.5 hours', '2d'].map(parseDuration)).toEqual([90, 600, 7200, 5400, 5400, 172_800])
-  for (const text of ['', '10', '0s', '-5m', '500ms', '1,5h', '1:30', '3 months', 'm']) expect(parseDuration(text), text).toBeNull()
+  expect(['90s', '10m', '2H', ' 1h 30min ', '1.5 hours', '2d'].map(parseDuration)).toEqual([
+    90, 600, 7200, 5400, 5400, 172_800,
+  ])
+  for (const text of ['', '10', '0s', '-5m', '500ms', '1,5h', '1:30', '3 months', 'm'])
+    expect(parseDuration(text), text).toBeNull()
 })
 
 test('a count is whole, and a point or a comma is never guessed at', () => {
-  expect(['0', '200000', '200,000', '200 000', '200k', '1.5M'].map(parseCount)).toEqual([0, 2e5, 2e5, 2e5, 2e5, 1.5e6])
-  for (const text of ['', '200.000', '1,5k', '20,00', '-1', '1e5', 'k']) expect(parseCount(text), text).toBeNull()
+  expect(['0', '200000', '200,000', '200 000', '200k', '1.5M'].map(parseCount)).toEqual([
+    0, 2e5, 2e5, 2e5, 2e5, 1.5e6,
+  ])
+  for (const text of ['', '200.000', '1,5k', '20,00', '-1', '1e5', 'k'])
+    expect(parseCount(text), text).toBeNull()
 })
 
 test.for([
@@ -27,7 +33,9 @@ test.for([
 
 test('a flag changes one part of a limit, and none turns it off', () => {
   const base = { ...NO_LIMITS, done_check: { command: 'make test', limit: 3, timeout_secs: 5 } }
-  expect(limitsFromFlags(limitFlags({ doneCheckLimit: '0', deadline: 'none', keepWorking: '0' }), base)).toEqual({
+  expect(
+    limitsFromFlags(limitFlags({ doneCheckLimit: '0', deadline: 'none', keepWorking: '0' }), base),
+  ).toEqual({
     done_check: { command: 'make test', limit: 0, timeout_secs: 5 },
     deadline_secs: null,
     keep_working: null,

@@ -31,13 +31,19 @@ test('sessions and children that run at once never pass a ceiling, and none wait
       engine.reply = ({ key, maxOutput }) => {
         const { ticks, share, does } = script.shift() ?? { ticks: 0, share: 0.01, does: 'answer' }
         const usage = { input: 100, cached: 0, output: Math.ceil(maxOutput * share) }
-        const hold = Array.from({ length: ticks }).reduce<Promise<unknown>>((wait) => wait.then(() => setImmediate()), Promise.resolve())
+        const hold = Array.from({ length: ticks }).reduce<Promise<unknown>>(
+          (wait) => wait.then(() => setImmediate()),
+          Promise.resolve(),
+        )
         const free = does === 'fail' || does === 'silent'
         paid.set(key, (paid.get(key) ?? 0) + 100 + (free ? 0 : usage.output))
         if (maxOutput < 400) seen.add('lowered')
         if (does === 'fail') return { hold, error: new Error('It broke.') }
         if (does === 'silent') return { hold, usage: null }
-        const call = does === 'delegate' ? calling('delegate', { task: `Part ${script.length}` }) : calling('session-status', {})
+        const call =
+          does === 'delegate'
+            ? calling('delegate', { task: `Part ${script.length}` })
+            : calling('session-status', {})
         return { ...(does === 'answer' ? DONE : call), hold, usage }
       }
       fleet.subscribe((push) => {
@@ -49,7 +55,8 @@ test('sessions and children that run at once never pass a ceiling, and none wait
         await until(fleet, () => !fleet.working)
         const spends = roots.map(({ tree }) => tree.reduce((sum, { id }) => sum + (paid.get(id) ?? 0), 0))
         expect(roots.map(({ log }) => log.state.spent)).toEqual(spends)
-        for (const [index, spent] of spends.entries()) expect(spent).toBeLessThanOrEqual(ceilings[index] ?? spent)
+        for (const [index, spent] of spends.entries())
+          expect(spent).toBeLessThanOrEqual(ceilings[index] ?? spent)
         const total = spends.reduce((sum, spent) => sum + spent)
         expect(store.days.spentOn(utcDay(1e12))).toBe(total)
         expect(total).toBeLessThanOrEqual(daily ?? total)
@@ -68,7 +75,8 @@ test('the cap is lowered to fit, then the input is refused, and a higher ceiling
   expect(await settled(fleet, session)).toEqual({
     outcome: 'stopped',
     stoppedBy: 'spend',
-    reason: "The session's ceiling of 150 tokens is reached: 110 are spent, and the next call needs over 100.",
+    reason:
+      "The session's ceiling of 150 tokens is reached: 110 are spent, and the next call needs over 100.",
   })
   session.limits.set({ max_tokens: 10_000 })
   session.tasks.resume()
@@ -96,18 +104,34 @@ test('the daily ceiling holds after a session is erased, and starts again at mid
   await settled(bench.fleet, first)
   await bench.fleet.delete(first.id)
   await bench.restart()
-  expect(await settled(bench.fleet, bench.start('B'))).toMatchObject({ reason: expect.stringContaining('The daily ceiling of 200') })
+  expect(await settled(bench.fleet, bench.start('B'))).toMatchObject({
+    reason: expect.stringContaining('The daily ceiling of 200'),
+  })
   bench.clocks.now = () => Date.parse('2027-01-05T00:00:00Z')
   expect(await settled(bench.fleet, bench.start('C'))).toEqual({ outcome: 'completed' })
-  const row = { model: 'scripted', project: bench.project, calls: 1, input: 100, cached: 60, output: 10, spent: 110 }
-  expect(bench.store.days.since('2027-01-01')).toEqual([{ day: '2027-01-04', ...row }, { day: '2027-01-05', ...row }])
+  const row = {
+    model: 'scripted',
+    project: bench.project,
+    calls: 1,
+    input: 100,
+    cached: 60,
+    output: 10,
+    spent: 110,
+  }
+  expect(bench.store.days.since('2027-01-01')).toEqual([
+    { day: '2027-01-04', ...row },
+    { day: '2027-01-05', ...row },
+  ])
 })
 
 test("a child's call that the app's death cut short pays its input, to the parent's ceiling too", async () => {
   const bench = scriptedFleet()
   bench.engine.script({ Root: [calling('delegate', { task: 'Child' }), DONE], Child: [{ hold: NEVER }] })
   const root = bench.start('Root')
-  await until(bench.fleet, () => root.row.detail === 'waiting for 1 child' && eventsOf(root.tree[1], 'turn-started').length === 1)
+  await until(
+    bench.fleet,
+    () => root.row.detail === 'waiting for 1 child' && eventsOf(root.tree[1], 'turn-started').length === 1,
+  )
   await bench.crash()
   expect(bench.fleet.get(root.id).tree.map(({ log }) => log.state.spent)).toEqual([320, 100])
 })

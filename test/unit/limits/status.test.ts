@@ -34,11 +34,21 @@ test('the report has every limit that is set, with its keys in order', async () 
   await settled(fleet, session)
   expect(messagesOf(session, 'tool')[0]?.text).toBe(
     JSON.stringify({
-      time: { elapsed_secs: 30, task_elapsed_secs: 30, deadline: { at: '2027-01-04T14:00:00Z', left_secs: 1169 } },
+      time: {
+        elapsed_secs: 30,
+        task_elapsed_secs: 30,
+        deadline: { at: '2027-01-04T14:00:00Z', left_secs: 1169 },
+      },
       turns: { used: 3, cap: 50 },
       keep_working: { used: 1, left: 0 },
       done_check: { used: 1, left: 2 },
-      context: { used_tokens: 110, window_tokens: 8192, budget_tokens: 6144, budget_basis: 'context_window_less_output_cap', measured_by: 'actual' },
+      context: {
+        used_tokens: 110,
+        window_tokens: 8192,
+        budget_tokens: 6144,
+        budget_basis: 'context_window_less_output_cap',
+        measured_by: 'actual',
+      },
       tokens: { input: 300, output: 30, cached: 180, cache_write: 120, unreported_calls: 0 },
       spend: { tokens: 330, ceiling: 200_000, machine: { tokens_today: 330, ceiling: 5_000_000 } },
     }),
@@ -46,13 +56,21 @@ test('the report has every limit that is set, with its keys in order', async () 
 })
 
 test('a limit that is not set is none, and a figure that nobody reported is unknown', () => {
-  expect(statusReport(EMPTY_SESSION, { now: 1999, deadline: null, maxTurns: null, machine: null })).toStrictEqual({
+  expect(
+    statusReport(EMPTY_SESSION, { now: 1999, deadline: null, maxTurns: null, machine: null }),
+  ).toStrictEqual({
     time: { elapsed_secs: 1, task_elapsed_secs: 'unknown', deadline: 'none' },
     turns: { used: 0, cap: 'none' },
     keep_working: 'none',
     done_check: 'none',
     context: 'unknown',
-    tokens: { input: 'unknown', output: 'unknown', cached: 'unknown', cache_write: 'unknown', unreported_calls: 0 },
+    tokens: {
+      input: 'unknown',
+      output: 'unknown',
+      cached: 'unknown',
+      cache_write: 'unknown',
+      unreported_calls: 0,
+    },
     spend: { tokens: 0, ceiling: 'none', machine: 'none' },
   })
 })
@@ -69,15 +87,32 @@ test('a call with no usage is counted as such, and pays an estimate', async () =
     turns: { used: 1, cap: 100 },
     keep_working: 'none',
     done_check: 'none',
-    context: { used_tokens: 100, window_tokens: 8192, budget_tokens: 4000, budget_basis: 'max_input_tokens', measured_by: 'estimate' },
-    tokens: { input: 'unknown', output: 'unknown', cached: 'unknown', cache_write: 'unknown', unreported_calls: 1 },
+    context: {
+      used_tokens: 100,
+      window_tokens: 8192,
+      budget_tokens: 4000,
+      budget_basis: 'max_input_tokens',
+      measured_by: 'estimate',
+    },
+    tokens: {
+      input: 'unknown',
+      output: 'unknown',
+      cached: 'unknown',
+      cache_write: 'unknown',
+      unreported_calls: 1,
+    },
     spend: { tokens: 103, ceiling: 'none', machine: 'none' },
   })
 })
 
 test('a new task resets its clock and its counts, while the sums go on until a fresh start', async () => {
   const uncached = { input: 50, cached: null, output: 5 }
-  const { fleet, start } = clocked({ text: 'A.', usage: uncached }, { text: 'B.', usage: uncached }, { ...STATUS, usage: uncached }, { text: 'C.' })
+  const { fleet, start } = clocked(
+    { text: 'A.', usage: uncached },
+    { text: 'B.', usage: uncached },
+    { ...STATUS, usage: uncached },
+    { text: 'C.' },
+  )
   const session = start('Go', 'unrestricted', { keep_working: { message: 'More.', limit: 1 } })
   await settled(fleet, session)
   session.tasks.send('Again')
@@ -89,5 +124,9 @@ test('a new task resets its clock and its counts, while the sums go on until a f
     tokens: { input: 150, output: 15, cached: 'unknown', cache_write: 'unknown' },
   })
   await freshStart(session)
-  expect(session.limits.status()).toMatchObject({ context: 'unknown', spend: { tokens: 0 }, keep_working: { left: 1 } })
+  expect(session.limits.status()).toMatchObject({
+    context: 'unknown',
+    spend: { tokens: 0 },
+    keep_working: { left: 1 },
+  })
 })
