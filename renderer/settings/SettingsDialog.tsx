@@ -1,20 +1,16 @@
 import './settings.css'
+import { Tabs } from 'radix-ui'
 import type { ReactNode } from 'react'
-import { showDialog } from '../store/actions.ts'
 import { useApp } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { Modal } from '../ui/Modal.tsx'
-import { shortPath } from '../ui/paths.ts'
-import { FIELDS, type FieldKey, SECTIONS } from './fields.ts'
-import { KindList } from './KindList.tsx'
-import { SettingField } from './SettingField.tsx'
-
-const KEYS = Object.keys(FIELDS) as FieldKey[]
+import { PAGES, showSettings, useSettingsPage } from './pages.ts'
 
 export function SettingsDialog(): ReactNode {
   const settingsError = useApp((app) => app.settingsError)
+  const page = useSettingsPage((state) => state.page)
   const { run, error } = useCommand()
   const footer = (
     <>
@@ -29,38 +25,29 @@ export function SettingsDialog(): ReactNode {
     </>
   )
   return (
-    <Modal title="Settings" footer={footer}>
-      <div className="settings">
-        <ErrorText error={settingsError} />
-        {SECTIONS.map((section) => (
-          <section key={section}>
-            <h3>{section}</h3>
-            {section === 'Model' && <ModelSetting />}
-            {section === 'Kinds' && <KindList />}
-            {KEYS.filter((key) => FIELDS[key].section === section).map((key) => (
-              <SettingField key={key} name={key} />
-            ))}
-          </section>
+    <Modal title="Settings" className="settings-dialog" footer={footer}>
+      <Tabs.Root className="settings-pages" orientation="vertical" value={page} onValueChange={turnTo}>
+        <Tabs.List className="settings-nav" aria-label="Pages">
+          {PAGES.map(({ name, icon: Icon }) => (
+            <Tabs.Trigger key={name} value={name}>
+              <Icon size={15} />
+              {name}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {PAGES.map(({ name, Content }) => (
+          <Tabs.Content key={name} value={name} className="settings settings-page">
+            <ErrorText error={settingsError} />
+            <Content />
+          </Tabs.Content>
         ))}
-      </div>
+      </Tabs.Root>
     </Modal>
   )
 }
 
-function ModelSetting(): ReactNode {
-  const name = useApp((app) => app.engine.name)
-  const source = useApp(
-    ({ settings, home }) => settings.endpoint ?? (settings.model && shortPath(settings.model, home)),
-  )
-  return (
-    <div className="setting">
-      <div>
-        <p className="setting-name truncate">{name ?? 'No model'}</p>
-        <p className="hint truncate" title={source ?? undefined}>
-          {source ?? 'Choose one to start a session.'}
-        </p>
-      </div>
-      <Button onClick={() => showDialog('models')}>{name ? 'Change model' : 'Choose model'}</Button>
-    </div>
-  )
+/** A field saves when it loses the focus, and gets no blur event once its page is unmounted. */
+function turnTo(page: string): void {
+  if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur()
+  showSettings(page)
 }

@@ -169,6 +169,7 @@ test('the global shortcut opens the quick box, which starts a task', async ({ la
 
   await test.step('Settings says why a shortcut does not work', async () => {
     await app.menu('settings')
+    await app.page.getByRole('tab', { name: 'Desktop' }).click()
     const problems = {
       'Ctlr+K': 'is not a shortcut',
       'Ctrl+Banana': '“Ctrl+Banana” is not a shortcut',

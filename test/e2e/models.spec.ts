@@ -138,6 +138,7 @@ test('on battery, a task that is not shown waits until it is shown or the plug i
     }, on)
   await setBattery(true)
   await app.menu('settings')
+  await app.page.getByRole('tab', { name: 'Desktop' }).click()
   await app.page.getByRole('switch', { name: 'Pause unseen work on battery' }).press('Space')
   await expect(app.page.getByRole('switch', { name: 'Pause unseen work on battery' })).toBeChecked()
   await app.page.keyboard.press('Escape')

@@ -12,6 +12,7 @@ test('Settings writes config.yaml, and shows a hand edit or says what is wrong w
   const dialog = app.page.getByRole('dialog', { name: 'Settings' })
   const turnCap = dialog.getByLabel('Turn cap')
 
+  await dialog.getByRole('tab', { name: 'Tasks' }).click()
   await turnCap.fill('many')
   await turnCap.press('Enter')
   await expect(dialog.getByRole('alert')).toHaveText([/must be a whole number/])
@@ -29,6 +30,11 @@ test('Settings writes config.yaml, and shows a hand edit or says what is wrong w
   writeFileSync(path, good)
   await expect(dialog.getByRole('alert')).toHaveCount(0)
 
+  // A field that is left for another page is saved.
+  await turnCap.fill('30')
+  await dialog.getByRole('tab', { name: 'Desktop' }).click()
+  await expect.poll(config).toContain('max_turns: 30')
+
   // The native colour shows wherever the page is not yet drawn, as in a resize.
   const nativeColour = (): Promise<string | undefined> =>
     app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]?.getBackgroundColor())
@@ -41,7 +47,7 @@ test('Settings writes config.yaml, and shows a hand edit or says what is wrong w
     await expect.poll(nativeColour).toBe(hex)
   }
 
-  await turnCap.press('Escape')
+  await dialog.getByLabel('Theme').press('Escape')
   await expect(dialog).toBeHidden()
   await expect(app.prompt).toBeFocused()
 })

@@ -1,0 +1,26 @@
+import { Cpu, ListChecks, type LucideIcon, MessagesSquare, Monitor } from 'lucide-react'
+import type { ComponentType } from 'react'
+import { create } from 'zustand'
+import { showDialog } from '../store/actions.ts'
+import { fieldsOf } from './FieldSections.tsx'
+
+interface Page {
+  name: string
+  icon: LucideIcon
+  Content: ComponentType
+}
+
+export const PAGES: Page[] = [
+  { name: 'Model', icon: Cpu, Content: fieldsOf('Model', 'Local engine') },
+  { name: 'Tasks', icon: ListChecks, Content: fieldsOf('Tasks') },
+  { name: 'Sessions', icon: MessagesSquare, Content: fieldsOf('Sessions', 'Kinds') },
+  { name: 'Desktop', icon: Monitor, Content: fieldsOf('Window', 'Desktop') },
+]
+
+/** Settings opens on the page where it was left. */
+export const useSettingsPage = create<{ page: string }>(() => ({ page: 'Model' }))
+
+export function showSettings(page: string): void {
+  useSettingsPage.setState({ page })
+  showDialog('settings')
+}
