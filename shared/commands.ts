@@ -3,6 +3,12 @@ import { z } from 'zod'
 import { type Ask, askAnswerSchema } from './asks.ts'
 import type { ErrorData } from './errors.ts'
 import type { Job, LoggedEvent, Progress } from './events.ts'
+import {
+  type LimitResults,
+  limitCommandSchemas,
+  type SessionStatus,
+  type TrialPush,
+} from './limit-commands.ts'
 import { limitsPatchSchema } from './limits.ts'
 import {
   type CatalogueModel,
@@ -15,7 +21,6 @@ import {
 import { type ProjectSettings, projectPatchSchema } from './project.ts'
 import type { SessionRow } from './rail.ts'
 import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
-import type { StatusReport } from './status.ts'
 
 export const MAX_PROMPT_CHARS = 1_000_000
 
@@ -58,6 +63,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('session.status', { session: id }),
   /** Compacts the conversation: now, or at the running task's next turn. */
   command('session.compact', { session: id }),
+  ...limitCommandSchemas,
   /** Turns one tool on or off. */
   command('session.set-tool', { session: id, tool: id, on: z.boolean() }),
   command('session.rename', { session: id, title: z.string().trim().min(1).max(200) }),
@@ -162,7 +168,9 @@ export interface ToolSwitch {
 }
 
 interface Results {
-  'session.status': { report: StatusReport; deadlineInherited: boolean }
+  'session.status': SessionStatus
+  'check.read': LimitResults['check.read']
+  'usage.read': LimitResults['usage.read']
   'project.read': ProjectSettings
   'project.update': ProjectSettings
   'session.fork': { session: string }
@@ -226,6 +234,10 @@ export type MenuAction =
   | 'delete'
   | 'fresh-start'
   | 'fork'
+  | 'limits'
+  | 'compact'
+  | 'project'
+  | 'usage'
   | 'export-markdown'
   | 'export-json'
 
@@ -251,6 +263,7 @@ export type Push =
   | { type: 'jobs'; session: string; jobs: Job[] }
   | { type: 'child-asks'; session: string; childAsks: ChildAsk[] }
   | { type: 'tools'; session: string; tools: ToolSwitch[] }
+  | TrialPush
   /** Another window has saved the draft of the open session. */
   | { type: 'draft'; session: string; text: string }
   /** About the open session, unless it names a `target`. */

@@ -9,7 +9,7 @@ export type TranscriptItem = { key: string } & (
   /** What stands above it is an earlier conversation. */
   | { kind: 'fresh-start'; at: number }
   /** What the kernel told the model. */
-  | { kind: 'note'; text: string }
+  | { kind: 'note'; text: string; keepWorking?: true }
   /** What the engine told the user. */
   | { kind: 'notice'; text: string }
   | { kind: 'thought'; text: string; streaming: boolean; ms: number | null }
@@ -93,6 +93,7 @@ function withMessage(items: Items, message: Message, at: number, thoughtMs: numb
     const { id: key, text, source, child = null } = message
     // The check's own row shows what the model was told.
     if (message.about === 'check') return items
+    if (message.about === 'keep-working') return [...items, { key, kind: 'note', text, keepWorking: true }]
     if (source === 'note') return [...items, { key, kind: 'note', text }]
     const common = { key, messageId: key, text }
     return [

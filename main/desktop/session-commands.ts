@@ -64,7 +64,13 @@ export function sessionCommands(
     'session.renew-deadline': ({ session, lift }) => fleet.get(session).limits.renewDeadline(lift),
     'session.status'({ session }) {
       const { limits } = fleet.get(session)
-      return { report: limits.status(), deadlineInherited: limits.deadline?.inherited ?? false }
+      const { deadline } = limits
+      return {
+        report: limits.status(),
+        deadlineInherited: deadline?.inherited ?? false,
+        deadlinePassed: deadline !== null && deadline.leftMs <= 0,
+        nearestCeiling: limits.nearestCeiling(),
+      }
     },
     'session.compact': ({ session }) => fleet.get(session).tasks.compact(),
     'session.set-tool': ({ session, tool, on }) => fleet.get(session).setTool(tool, on),

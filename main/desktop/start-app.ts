@@ -5,6 +5,7 @@ import { builtWorker } from '../engine/local/fork-worker.ts'
 import { ModelLibrary } from '../models/library.ts'
 import { AppStatePublisher } from './app-state.ts'
 import { serveCommands } from './ipc.ts'
+import { limitCommands } from './limit-commands.ts'
 import { startedAtLogin } from './login-item.ts'
 import { modelCommands } from './model-commands.ts'
 import { followPower } from './power.ts'
@@ -42,6 +43,7 @@ export async function startApp(dataDir: string): Promise<void> {
       'fleet.pause': ({ paused }) => state.setPaused(paused),
       ...sessionCommands(core, windows, state),
       ...projectCommands(core),
+      ...limitCommands(core, windows),
       ...windowCommands(core, windows),
       ...modelCommands(core, library, state),
       ...systemCommands(core),

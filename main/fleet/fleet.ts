@@ -139,6 +139,12 @@ export class Fleet {
     return project === null ? NO_LIMITS : this.#host.store.projects.read(project).limits
   }
 
+  /** The tools that a new session would have, with no session stored. */
+  spareToolbox(project: string, mode: Mode): Session['toolbox'] {
+    const relations = { parent: null, create: this.#create.bind(this) }
+    return new Session('spare', { ...EMPTY_SESSION, project, mode }, this.#host, relations).toolbox
+  }
+
   fork(id: string, messageId?: string): Session {
     const source = this.get(id)
     return this.#create(null, (target) => forkInto(target, source, messageId))

@@ -1,5 +1,6 @@
 import { FlotillaError } from '../../shared/errors.ts'
 import type { LoggedEvent } from '../../shared/events.ts'
+import type { NearestCeiling } from '../../shared/limit-commands.ts'
 import { type LimitsPatch, NO_LIMITS, utcDay } from '../../shared/limits.ts'
 import type { Settings } from '../../shared/settings.ts'
 import { type StatusReport, statusReport } from '../../shared/status.ts'
@@ -69,16 +70,17 @@ export class SessionLimits {
     signal: AbortSignal,
     onWait = (): void => {},
   ): Promise<Reservation> {
-    const { host } = this.#session
-    const accounts = (): Account[] => [
-      ...this.#line().map(({ id, log: { state } }) => ({
-        key: id,
-        ceiling: state.limits.max_tokens,
-        spent: state.spent,
-      })),
-      this.#machine(host.settings().settings),
-    ]
-    return host.spend.reserve({ accounts, input, maxOutput, signal, onWait })
+    const accounts = (): Account[] => this.#accounts()
+    return this.#session.host.spend.reserve({ accounts, input, maxOutput, signal, onWait })
+  }
+
+  nearestCeiling(): NearestCeiling | null {
+    const [nearest = null] = this.#accounts()
+      .flatMap(({ key, ceiling, spent }) =>
+        ceiling === null ? [] : { owner: key === MACHINE ? null : key, ceiling, spent },
+      )
+      .sort((a, b) => a.ceiling - a.spent - (b.ceiling - b.spent))
+    return nearest
   }
 
   /** Aborts the task at the deadline, until the returned function is called. */
@@ -120,6 +122,18 @@ export class SessionLimits {
     if (event.patch.deadline_secs !== undefined) this.#clock.set(this.#session.log.state)
     for (const { limits } of this.#session.tree) limits.#watch?.review()
     this.#session.host.spend.review()
+  }
+
+  #accounts(): Account[] {
+    const { host } = this.#session
+    return [
+      ...this.#line().map(({ id, log: { state } }) => ({
+        key: id,
+        ceiling: state.limits.max_tokens,
+        spent: state.spent,
+      })),
+      this.#machine(host.settings().settings),
+    ]
   }
 
   /** The session and its ancestors. */

@@ -14,6 +14,7 @@ import { SettingsDialog } from '../settings/SettingsDialog.tsx'
 import { useApp, useStore } from '../store/store.ts'
 import { Crash, ErrorBoundary } from '../ui/ErrorBoundary.tsx'
 import { PageSpinner } from '../ui/Spinner.tsx'
+import { UsageDialog } from '../usage/UsageDialog.tsx'
 import { Toasts } from './Toasts.tsx'
 
 export function App(): ReactNode {
@@ -53,11 +54,15 @@ function Dialogs(): ReactNode {
       return <ModelDialog />
     case 'project':
       return <ProjectDialog />
+    case 'usage':
+      return <UsageDialog />
     case 'erase':
       return <EraseDialog />
     case 'palette':
     case 'search':
       return <Palette key={dialog} withCommands={dialog === 'palette'} />
+    // The composer draws this one.
+    case 'limits':
     case null:
       return null
   }

@@ -2,6 +2,7 @@
 import type { AppState, Push } from '../../shared/commands.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { runCommand } from '../commands/commands.ts'
+import { keepTrial } from '../limits/use-checks.ts'
 import { openSession, showSession } from '../store/actions.ts'
 import { batchByFrame } from '../store/batch.ts'
 import { send } from '../store/bridge.ts'
@@ -18,6 +19,7 @@ export async function connect(): Promise<void> {
     if (push.type === 'menu' || push.type === 'navigate') batch.flush()
     if (push.type === 'menu') return runCommand(push.action, push.target ?? useStore.getState().open)
     if (push.type === 'navigate') return openSession(push.session, push.key)
+    if (push.type === 'trial') return keepTrial(push)
     if (push.type === 'session') seedDraft(push.session, push.draft)
     if (push.type === 'draft') return seedDraft(push.session, push.text)
     if (push.type === 'app' && push.state.draft !== undefined) seedDraft(null, push.state.draft)

@@ -5,7 +5,6 @@ import type { Mode } from '../../shared/settings.ts'
 /** A native menu's action is the id of the command that it runs. */
 export type CommandId =
   | MenuAction
-  | 'project'
   | 'retry'
   | 'undo'
   | 'mark-seen'

@@ -1,4 +1,5 @@
 /** The one list of what the window can do. The palette, the menus and the `/` commands all read it. */
+import { limitCommands } from '../limits/limit-commands.ts'
 import { projectCommand } from '../project/project-command.ts'
 import { useStore } from '../store/store.ts'
 import { formatAccelerator } from '../ui/keys.ts'
@@ -13,7 +14,12 @@ export function availableCommands(session: string | null): WindowCommand[] {
   const { app } = useStore.getState()
   if (!app) return []
   const row = app.rows.find(({ id }) => id === session)
-  return [...(row ? sessionCommands(row, app) : []), projectCommand(row), ...appCommands(app)]
+  return [
+    ...(row ? sessionCommands(row, app) : []),
+    ...limitCommands(row, app),
+    projectCommand(row),
+    ...appCommands(app),
+  ]
     .filter(({ when }) => when !== false)
     .map(({ keys, when: _when, ...command }) => ({
       ...command,

@@ -27,6 +27,8 @@ interface Props {
   onSteer?: (text: string) => Promise<boolean>
   /** Set while there is a task to stop. */
   onStop?: () => void
+  /** Stands between the text and the menus. */
+  tags?: ReactNode
   /** The menus under the text. */
   children: ReactNode
 }
@@ -139,6 +141,7 @@ export function Composer(props: Props): ReactNode {
       />
       {suggesting && <SuggestionList id={listId} completion={completion} />}
       <ErrorText error={refusal ?? completion.error ?? error} />
+      {props.tags}
       <div className="composer-tools">
         {children}
         <span className="grow" />

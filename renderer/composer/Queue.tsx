@@ -29,10 +29,10 @@ export function Queue({ session, queue, running }: Props): ReactNode {
 
   return (
     <ul ref={list} className="queue" aria-label="Queued prompts">
-      {queue.map(({ promptId, text, steer }) => (
+      {queue.map(({ promptId, text, steer, compact }) => (
         <li key={promptId} className="row" data-steer={steer}>
-          <span className="hint" title={steer ? 'The model gets it at its next turn' : undefined}>
-            {steer ? 'Steering' : 'Queued'}
+          <span className="hint" title={steer && !compact ? 'The model gets it at its next turn' : undefined}>
+            {compact ? 'Next turn' : steer ? 'Steering' : 'Queued'}
           </span>
           <span className="grow truncate" title={text.slice(0, PREVIEW_CHARS)}>
             {text.slice(0, PREVIEW_CHARS)}
@@ -43,7 +43,7 @@ export function Queue({ session, queue, running }: Props): ReactNode {
             </Button>
           )}
           <IconButton
-            label="Cancel queued prompt"
+            label={compact ? 'Cancel compaction' : 'Cancel queued prompt'}
             icon={X}
             onClick={() => change('prompt.cancel', promptId)}
           />

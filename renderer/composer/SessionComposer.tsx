@@ -1,7 +1,10 @@
 import type { ReactNode } from 'react'
 import { isRunning, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
+import { DeadlineNotice } from '../limits/DeadlineNotice.tsx'
+import { LimitsControl, LimitTags } from '../limits/LimitsControl.tsx'
 import { act, canStop, followTranscript, showDialog, stopTask } from '../store/actions.ts'
+import { send as sendCommand } from '../store/bridge.ts'
 import { useApp, useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button } from '../ui/Button.tsx'
@@ -38,6 +41,7 @@ export function SessionComposer({ session, state }: { session: string; state: Se
     <div className="dock">
       <Asks session={session} own={state.ask} />
       {state.queue.length > 0 && <Queue session={session} queue={state.queue} running={running} />}
+      <DeadlineNotice session={session} />
       {paused && (
         <div className="dock-notice row">
           <span className="grow">All tasks are paused.</span>
@@ -60,6 +64,7 @@ export function SessionComposer({ session, state }: { session: string; state: Se
         }
         sendLabel={running ? 'Queue' : 'Send'}
         error={error}
+        tags={<LimitTags limits={state.limits} project={state.project} />}
         onSend={send}
         onSteer={running ? (text) => send(text, true) : undefined}
         onStop={stoppable ? stopTask : undefined}
@@ -74,6 +79,13 @@ export function SessionComposer({ session, state }: { session: string; state: Se
         <ModelMenu
           model={state.model}
           onChange={(model) => run({ type: 'session.set-model', session, model })}
+        />
+        <LimitsControl
+          session={session}
+          project={state.project}
+          mode={mode}
+          limits={state.limits}
+          save={(patch) => sendCommand({ type: 'session.set-limits', session, patch })}
         />
       </Composer>
     </div>

@@ -2,22 +2,19 @@ import './inspector.css'
 import { Tabs } from 'radix-ui'
 import type { ReactNode } from 'react'
 import { choiceName } from '../../shared/model-name.ts'
-import { isRunning, type SessionState } from '../../shared/session-state.ts'
+import type { SessionState } from '../../shared/session-state.ts'
 import { Changes } from '../review/Changes.tsx'
 import { showInspector } from '../store/actions.ts'
 import { useApp, useStore } from '../store/store.ts'
-import { formatClock, formatNumber, percent, plural } from '../ui/format.ts'
-import { ProgressBar } from '../ui/ProgressBar.tsx'
-import { useNow } from '../ui/use-now.ts'
+import { plural } from '../ui/format.ts'
 import { Calls } from './Calls.tsx'
 import { Children } from './Children.tsx'
 import { Figure } from './Figure.tsx'
-import { contextFraction, describeMemory, describeSpeed, describeTokens, WINDOW_SOURCES } from './figures.ts'
+import { describeMemory } from './figures.ts'
 import { Jobs } from './Jobs.tsx'
+import { Status } from './Status.tsx'
 import { Tools } from './Tools.tsx'
 import { Usage } from './Usage.tsx'
-
-const NEARLY_FULL = 0.8
 
 export function Inspector({ session }: { session: string }): ReactNode {
   const state = useStore(({ view }) => view?.state)
@@ -39,8 +36,7 @@ export function Inspector({ session }: { session: string }): ReactNode {
         <Tabs.Content value="status" className="inspector-body">
           {state && (
             <>
-              <Context state={state} />
-              <Task state={state} />
+              <Status session={session} state={state} />
               <Children session={session} />
               <Jobs session={session} />
               <Usage usage={state.usage} />
@@ -57,56 +53,6 @@ export function Inspector({ session }: { session: string }): ReactNode {
         </Tabs.Content>
       </aside>
     </Tabs.Root>
-  )
-}
-
-function Context({ state }: { state: SessionState }): ReactNode {
-  const { contextTokens, window } = state
-  const fraction = contextFraction(state)
-  const nearlyFull = fraction !== null && fraction >= NEARLY_FULL
-  const used = fraction === null ? null : `${percent(fraction)}%${nearlyFull ? ', nearly full' : ''}`
-  return (
-    <section className="inspector-context" data-nearly-full={nearlyFull}>
-      <dl>
-        <Figure name="Context" value={used} />
-      </dl>
-      {fraction !== null && <ProgressBar kind="meter" label="Context used" fraction={fraction} />}
-      {window && contextTokens !== null && (
-        <p className="hint" title="A prompt may fill the window less the output cap.">
-          {formatNumber(contextTokens)} of {formatNumber(window.budget)} tokens
-        </p>
-      )}
-      <dl>
-        <Figure name="Window" value={window && plural(window.window, 'token')} />
-      </dl>
-      {window && <p className="hint">{WINDOW_SOURCES[window.windowSource]}</p>}
-    </section>
-  )
-}
-
-function Task({ state }: { state: SessionState }): ReactNode {
-  const { task, tokens } = state
-  const now = useNow(isRunning(state))
-  const speed = useStore(({ view }) => describeSpeed(state, view?.progress ?? null))
-  return (
-    <section>
-      <dl>
-        <Figure name="Time" value={task && formatClock((task.endedAt ?? now) - task.startedAt)} />
-        <Figure
-          name="Turns"
-          value={task && `${formatNumber(task.turns)} of ${formatNumber(task.maxTurns)}`}
-        />
-        <Figure
-          name="Tokens"
-          value={describeTokens(tokens)}
-          title="Input and output of the whole session. Kept is the share of the input that was not read again."
-        />
-        <Figure name="Speed" value={speed} />
-      </dl>
-      {tokens.unreportedCalls > 0 && (
-        <p className="hint">{plural(tokens.unreportedCalls, 'turn')} gave no count.</p>
-      )}
-    </section>
   )
 }
 

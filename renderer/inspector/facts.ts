@@ -1,5 +1,6 @@
 /** What the inspector reads from a session's log beyond its state. */
 import type { LoggedEvent } from '../../shared/events.ts'
+import type { CheckRun } from '../../shared/limits.ts'
 import type { Tokens } from '../../shared/usage.ts'
 
 export interface Facts {
@@ -7,9 +8,11 @@ export interface Facts {
   childTokens: Readonly<Record<string, Tokens>>
   /** The tools of the conversation's frame. Null until it has one. */
   offered: readonly string[] | null
+  /** The conversation's last done check. `run` is null while it runs. */
+  lastCheck: { command: string; run: CheckRun | null } | null
 }
 
-export const NO_FACTS: Facts = { childTokens: {}, offered: null }
+export const NO_FACTS: Facts = { childTokens: {}, offered: null, lastCheck: null }
 
 export function applyToFacts(facts: Facts, event: LoggedEvent): Facts {
   switch (event.type) {
@@ -17,8 +20,15 @@ export function applyToFacts(facts: Facts, event: LoggedEvent): Facts {
       return { ...facts, childTokens: { ...facts.childTokens, [event.child]: event.total } }
     case 'frame-started':
       return { ...facts, offered: event.frame.tools.map(({ name }) => name) }
+    case 'check-started':
+      return { ...facts, lastCheck: { command: event.command, run: null } }
+    case 'check-ended':
+      return { ...facts, lastCheck: facts.lastCheck && { ...facts.lastCheck, run: event } }
+    case 'task-ended':
+      // Only the app's death leaves a check open.
+      return facts.lastCheck?.run === null ? { ...facts, lastCheck: null } : facts
     case 'fresh-start':
-      return { ...facts, offered: null }
+      return { ...facts, offered: null, lastCheck: null }
     default:
       return facts
   }

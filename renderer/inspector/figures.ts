@@ -1,10 +1,21 @@
 /** The status panel's figures in words. Null is a figure that nobody has reported. */
 
 import type { Progress, TaskWindow } from '../../shared/events.ts'
+import type { SessionStatus } from '../../shared/limit-commands.ts'
 import type { ModelInMemory } from '../../shared/models.ts'
-import type { SessionState, TokenTotals } from '../../shared/session-state.ts'
+import type { SessionState } from '../../shared/session-state.ts'
+import type { StatusReport } from '../../shared/status.ts'
 import { addTokens, NO_TOKENS, type Tokens, type UsageRow } from '../../shared/usage.ts'
-import { dotted, formatBytes, formatCount, formatSpeed, percent } from '../ui/format.ts'
+import {
+  dotted,
+  formatBytes,
+  formatClock,
+  formatCount,
+  formatNumber,
+  formatSpeed,
+  percent,
+  plural,
+} from '../ui/format.ts'
 
 export const WINDOW_SOURCES: Record<TaskWindow['windowSource'], string> = {
   setting: 'Set in Settings',
@@ -13,16 +24,37 @@ export const WINDOW_SOURCES: Record<TaskWindow['windowSource'], string> = {
   default: 'Assumed: none was reported',
 }
 
-export function contextFraction({ contextTokens, window }: SessionState): number | null {
-  return contextTokens === null || !window?.budget ? null : contextTokens / window.budget
+export function contextFraction(context: StatusReport['context']): number | null {
+  if (context === 'unknown' || context.budget_tokens === 'none') return null
+  return context.used_tokens / context.budget_tokens
 }
 
-export function describeTokens({ input, cached, output }: TokenTotals): string | null {
-  if (input === null || output === null) return null
+export function describeTokens({ input, cached, output }: StatusReport['tokens']): string | null {
+  if (input === 'unknown' || output === 'unknown') return null
   return dotted(
     formatCount(input + output),
-    cached !== null && input > 0 && `${percent(cached / input)}% kept`,
+    cached !== 'unknown' && input > 0 && `${percent(cached / input)}% kept`,
   )
+}
+
+export function describeTimeLeft({ report, deadlinePassed }: SessionStatus): string {
+  const { deadline } = report.time
+  if (deadline === 'none') return 'none'
+  if (deadlinePassed) return 'passed'
+  const days = Math.floor(deadline.left_secs / 86_400)
+  return `${days >= 2 ? plural(days, 'day') : formatClock(deadline.left_secs * 1000)} left`
+}
+
+export function describeTurns({ used, cap }: StatusReport['turns']): string {
+  return cap === 'none' ? formatNumber(used) : `${formatNumber(used)} of ${formatNumber(cap)}`
+}
+
+export function describeAllowance({ used, left }: { used: number; left: number }): string {
+  return describeTurns({ used, cap: used + left })
+}
+
+export function describeSpend(tokens: number, ceiling: number | 'none'): string {
+  return ceiling === 'none' ? formatCount(tokens) : `${formatCount(tokens)} of ${formatCount(ceiling)}`
 }
 
 /** The running turn's speed, else the last turn's. */

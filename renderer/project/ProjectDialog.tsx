@@ -1,6 +1,7 @@
 import '../settings/settings.css'
 import type { ComponentType, ReactNode } from 'react'
 import type { ProjectSettings } from '../../shared/project.ts'
+import { ProjectLimits } from '../limits/ProjectLimits.tsx'
 import { useStore } from '../store/store.ts'
 import { Modal } from '../ui/Modal.tsx'
 import { baseName } from '../ui/paths.ts'
@@ -11,7 +12,9 @@ export interface ProjectSectionProps {
   settings: ProjectSettings
 }
 
-const SECTIONS: [title: string, section: ComponentType<ProjectSectionProps>][] = []
+const SECTIONS: [title: string, section: ComponentType<ProjectSectionProps>][] = [
+  ['Limits for new sessions', ProjectLimits],
+]
 
 export function showProjectSettings(project: string): void {
   useStore.setState({ dialog: 'project', dialogProject: project })

@@ -8,6 +8,8 @@ import { Composer } from '../composer/Composer.tsx'
 import { ModelMenu } from '../composer/ModelMenu.tsx'
 import { ModeMenu } from '../composer/ModeMenu.tsx'
 import { MODE_TEXT } from '../composer/modes.ts'
+import { LimitsControl, LimitTags } from '../limits/LimitsControl.tsx'
+import { useDraftLimits } from '../limits/use-draft-limits.ts'
 import { focusComposer, openSession } from '../store/actions.ts'
 import { setDraftModel, useDraftModel } from '../store/drafts.ts'
 import { useApp, useStore } from '../store/store.ts'
@@ -37,6 +39,7 @@ export function NewSession(): ReactNode {
   const [chosenMode, setMode] = useState<Mode | null>(null)
   const mode = chosenMode ?? defaultMode
   const model = useDraftModel()
+  const { limits, patch, save: saveLimits, clear: clearLimits } = useDraftLimits(project)
   const { run, error, setError } = useCommand()
 
   useEffect(() => {
@@ -67,8 +70,18 @@ export function NewSession(): ReactNode {
       setError('Choose the folder that the agent should work in.')
       return false
     }
-    const reply = await run({ type: 'session.start', project, mode, kind, scratch, model, text })
+    const reply = await run({
+      type: 'session.start',
+      project,
+      mode,
+      kind,
+      scratch,
+      model,
+      limits: patch,
+      text,
+    })
     if (reply.ok) setDraftModel(null)
+    if (reply.ok) clearLimits()
     if (reply.ok && useStore.getState().open === null) openSession(reply.value.session)
     return reply.ok
   }
@@ -92,6 +105,7 @@ export function NewSession(): ReactNode {
             placeholder={isChat ? 'Ask anything…' : 'Describe the task…'}
             sendLabel="Start session"
             error={error}
+            tags={<LimitTags limits={limits} project={project} />}
             onSend={start}
           >
             <KindMenu
@@ -107,6 +121,7 @@ export function NewSession(): ReactNode {
             )}
             {!isChat && <ModeMenu mode={mode} onChange={setMode} />}
             <ModelMenu model={model} onChange={setModel} />
+            <LimitsControl session={null} project={project} mode={mode} limits={limits} save={saveLimits} />
           </Composer>
           <div className="new-session-foot row">
             <div className="grow hint">

@@ -4,7 +4,7 @@ import { useApp } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { isSendKey } from '../ui/keys.ts'
-import { checkField, FIELDS, type FieldKey, readNumber } from './fields.ts'
+import { checkField, FIELDS, type FieldKey, readTyped } from './fields.ts'
 import { ToolChecks } from './ToolChecks.tsx'
 
 /** Saves as soon as it is changed; a typed one, on Enter or on leaving it. */
@@ -36,7 +36,7 @@ export function SettingField({ name }: { name: FieldKey }): ReactNode {
   }
 
   function saveTyped(): void {
-    if (typed !== null) void save(field.control === 'text' ? typed.trim() || 'off' : readNumber(typed))
+    if (typed !== null) void save(readTyped(name, typed))
   }
 
   const common = { id, 'aria-describedby': `${id}hint ${id}error`, 'aria-invalid': error !== null }
@@ -72,11 +72,12 @@ export function SettingField({ name }: { name: FieldKey }): ReactNode {
         </select>
       )}
       {Array.isArray(value) && <ToolChecks label={field.label} tools={value} onChange={save} />}
-      {(field.control === 'number' || field.control === 'text') && (
+      {(field.control === 'number' || field.control === 'ceiling' || field.control === 'text') && (
         <input
           className="input"
           spellCheck={false}
-          value={typed ?? `${value}`}
+          placeholder={field.control === 'ceiling' ? 'None' : undefined}
+          value={typed ?? (field.control === 'ceiling' ? value?.toLocaleString('en-US') : `${value}`) ?? ''}
           onChange={(event) => setTyped(event.target.value)}
           onBlur={saveTyped}
           onKeyDown={(event) => isSendKey(event) && saveTyped()}

@@ -1,4 +1,6 @@
 /** How each key of `config.yaml` shows in Settings. The model chooser sets `model` and `endpoint`; `kinds` is only listed. */
+
+import { parseCount } from '../../shared/quantities.ts'
 import {
   PROFILES,
   type Settings,
@@ -7,13 +9,14 @@ import {
   settingsSchema,
 } from '../../shared/settings.ts'
 import { MODE_TEXT } from '../composer/modes.ts'
+import { CEILING_RULE, isNone } from '../limits/fields.ts'
 
 export type FieldKey = Exclude<keyof Settings, 'model' | 'endpoint' | 'kinds'>
 
 export const SECTIONS = ['Model', 'Tasks', 'Sessions', 'Kinds', 'Desktop', 'Local engine', 'Window'] as const
 
 export type Field = { section: (typeof SECTIONS)[number]; label: string; hint: string } & (
-  | { control: 'number' | 'text' | 'switch' | 'tools' }
+  | { control: 'number' | 'ceiling' | 'text' | 'switch' | 'tools' }
   | { control: 'select'; options: [value: string, label: string][] }
 )
 
@@ -60,7 +63,7 @@ export const FIELDS: Record<FieldKey, Field> = {
     section: 'Model',
     label: 'Input ceiling',
     hint: 'Compacts a conversation at this many tokens, before the window fills.',
-    control: 'number',
+    control: 'ceiling',
   },
   mode: {
     section: 'Tasks',
@@ -78,8 +81,8 @@ export const FIELDS: Record<FieldKey, Field> = {
   daily_tokens: {
     section: 'Tasks',
     label: 'Daily ceiling',
-    hint: 'Tokens that all sessions may spend in one UTC day.',
-    control: 'number',
+    hint: 'Tokens that all sessions may spend in one UTC day, such as 5m.',
+    control: 'ceiling',
   },
   deadline_notice_secs: {
     section: 'Tasks',
@@ -212,14 +215,23 @@ export const FIELDS: Record<FieldKey, Field> = {
 export function readNumber(text: string): number | string {
   const word = text.trim().toLowerCase()
   if (word === '') return 'auto'
-  if (/^[1-9]\d{0,2}(,\d{3})+$/.test(word)) return Number(word.replaceAll(',', ''))
-  return /^-?(\d+\.?\d*|\.\d+)$/.test(word) ? Number(word) : word
+  // Only a ceiling is ever in millions, and elsewhere 5m may be meant as minutes.
+  const grouped = word.endsWith('m') ? null : parseCount(word)
+  return /^-?(\d+\.?\d*|\.\d+)$/.test(word) ? Number(word) : (grouped ?? word)
+}
+
+export function readTyped(key: FieldKey, text: string): number | string | null {
+  const { control } = FIELDS[key]
+  if (control === 'text') return text.trim() || 'off'
+  if (control !== 'ceiling') return readNumber(text)
+  return isNone(text) ? null : (parseCount(text) ?? text)
 }
 
 export function checkField(key: FieldKey, value: unknown): { patch: SettingsPatch } | { error: string } {
   const parsed = settingsPatchSchema.safeParse({ [key]: value }, { error: () => plainRule(key) })
   if (parsed.success) return { patch: parsed.data }
-  return { error: `${FIELDS[key].label} ${parsed.error.issues[0]?.message}.` }
+  const { label, control } = FIELDS[key]
+  return { error: `${label} ${control === 'ceiling' ? CEILING_RULE : parsed.error.issues[0]?.message}.` }
 }
 
 /** Words for the schemas that bring none of their own. */
@@ -227,7 +239,12 @@ function plainRule(key: FieldKey): string {
   if (key === 'temperature') return 'must be auto or a number from 0 to 2'
   if (key === 'quick_shortcut') return 'must be off or a shortcut such as Alt+Space'
   if (key === 'saved_state_gb') return 'must be a number from 0 to 10000'
-  if (key !== 'max_turns' && key !== 'asleep_minutes' && key !== 'unload_minutes')
+  if (
+    key !== 'max_turns' &&
+    key !== 'asleep_minutes' &&
+    key !== 'unload_minutes' &&
+    key !== 'deadline_notice_secs'
+  )
     return 'cannot take this value'
   const { minValue, maxValue } = settingsSchema.shape[key]
   return `must be a whole number from ${minValue} to ${maxValue}`

@@ -2,7 +2,8 @@ import { create } from 'zustand'
 import type { AppState } from '../../shared/commands.ts'
 import type { Synced } from './pushes.ts'
 
-export type DialogName = 'settings' | 'models' | 'palette' | 'search' | 'erase' | 'project'
+export type DialogName =
+  'limits' | 'usage' | 'settings' | 'models' | 'palette' | 'search' | 'erase' | 'project'
 
 export interface WindowState extends Synced {
   /** Why `app.sync` failed, if it did. */

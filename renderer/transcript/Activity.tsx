@@ -12,10 +12,11 @@ export function Activity(): ReactNode {
   const progress = useStore(({ view }) => view?.progress ?? null)
   const asking = useStore(({ view }) => Boolean(view?.state.ask))
   const paused = useApp((app) => app.paused)
-  // The ask's card and the running tool's row each show their own wait.
-  if (asking || progress?.phase === 'tool') return null
+  // The ask's card and the row of a running tool or check each show their own wait.
+  if (asking || progress?.phase === 'tool' || progress?.phase === 'check') return null
   const { label, detail, fraction } = paused ? PAUSED : describeProgress(progress)
-  const held = paused || progress?.phase === 'waiting' || progress?.phase === 'queued'
+  const held =
+    paused || progress?.phase === 'waiting' || progress?.phase === 'queued' || progress?.phase === 'spend'
   return (
     <div className="activity row">
       {held ? <MarkIcon mark="waiting" decorative /> : <Spinner />}

@@ -1,9 +1,11 @@
-import { Brain, Info, TriangleAlert } from 'lucide-react'
+import { Brain, Info, Repeat, TriangleAlert } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { formatDuration } from '../ui/format.ts'
 import { Actions, ForkButton, RetryButton } from './Actions.tsx'
+import { CheckRow } from './CheckRow.tsx'
+import { CompactionRow } from './CompactionRow.tsx'
 import { Fold, PREVIEW_CHARS } from './Fold.tsx'
 import { FreshStart } from './FreshStart.tsx'
 import { Markdown } from './Markdown.tsx'
@@ -67,12 +69,12 @@ function bodyOf({ session, item, tail, earlier, closing }: Props): ReactNode {
     case 'note': {
       const head = (
         <>
-          <span>Note to the model</span>{' '}
+          <span>{item.keepWorking ? 'Keep working' : 'Note to the model'}</span>{' '}
           <span className="fold-subject truncate">{item.text.slice(0, PREVIEW_CHARS)}</span>
         </>
       )
       return (
-        <Fold id={item.key} icon={<Info size={14} />} head={head}>
+        <Fold id={item.key} icon={item.keepWorking ? <Repeat size={14} /> : <Info size={14} />} head={head}>
           <p className="aside-text">{item.text}</p>
         </Fold>
       )
@@ -85,6 +87,10 @@ function bodyOf({ session, item, tail, earlier, closing }: Props): ReactNode {
       )
     case 'tool':
       return <ToolRow session={session} item={item} />
+    case 'check':
+      return <CheckRow item={item} />
+    case 'compaction':
+      return <CompactionRow item={item} />
     case 'outcome':
       return <OutcomeRow session={session} outcome={item.outcome} latest={tail === 'ended'} />
   }

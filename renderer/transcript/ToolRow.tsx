@@ -13,6 +13,7 @@ import {
   MessageCircleQuestionMark,
   Network,
   Pencil,
+  Repeat,
   Search,
   Terminal,
   Unplug,
@@ -30,9 +31,8 @@ import { Actions, ForkButton } from './Actions.tsx'
 import { ChildLink } from './ChildLink.tsx'
 import { Diff, DiffStat } from './Diff.tsx'
 import { Fold } from './Fold.tsx'
-import { lastLines, plainOutput } from './output.ts'
+import { lastLines, plainOutput, TAIL_LINES } from './output.ts'
 
-const TAIL_LINES = 5
 const SUBJECT_CHARS = 300
 
 const TOOL_ICONS = new Map<string, LucideIcon>([
@@ -54,6 +54,9 @@ const STATUSES: Record<Exclude<ToolStatus, 'ok'>, { icon: LucideIcon; label: str
   cancelled: { icon: CircleStop, label: 'Cancelled' },
   interrupted: { icon: Unplug, label: 'Interrupted' },
 }
+
+/** The guard against loops denies a call with this summary. */
+const REPEATED = { summary: 'repeated', icon: Repeat, label: 'Not run' }
 
 type ToolItem = Extract<TranscriptItem, { kind: 'tool' }>
 
@@ -116,7 +119,8 @@ function Pending({ asking, started }: { asking: boolean; started: boolean }): Re
 
 function Ended({ result: { status, summary, diff } }: { result: ToolResult }): ReactNode {
   if (status === 'ok') return diff ? <DiffStat diff={diff} /> : <span className="truncate">{summary}</span>
-  const { icon: Icon, label } = STATUSES[status]
+  const { icon: Icon, label } =
+    status === 'denied' && summary === REPEATED.summary ? REPEATED : STATUSES[status]
   const addsToLabel = summary?.toLowerCase() !== label.toLowerCase()
   return (
     <>

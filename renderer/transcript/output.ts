@@ -1,3 +1,6 @@
+/** How much of a running command's output shows under its folded line. */
+export const TAIL_LINES = 5
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's codes start with Escape
 const TERMINAL_CODE = /\x1b\[[0-?]*[ -/]*[@-~]/g
 

@@ -12,6 +12,7 @@ import {
 } from '../../../renderer/ui/format.ts'
 import { baseName, shortPath } from '../../../renderer/ui/paths.ts'
 import { EMPTY_SESSION } from '../../../shared/session-state.ts'
+import { statusReport } from '../../../shared/status.ts'
 
 test('counts and sizes move to the next unit instead of reaching 1000', () => {
   expect([950, 4140, 41_000, 999_700].map(formatCount)).toEqual(['950', '4.1k', '41k', '1M'])
@@ -43,11 +44,12 @@ test('only the home folder itself becomes a tilde', () => {
 })
 
 test('a figure that nobody reported is unknown, never 0', () => {
-  expect(describeTokens(EMPTY_SESSION.tokens)).toBeNull()
+  const report = statusReport(EMPTY_SESSION, { now: 0, deadline: null, maxTurns: null, machine: null })
+  expect(describeTokens(report.tokens)).toBeNull()
   expect(describeSpeed(EMPTY_SESSION, null)).toBeNull()
-  expect(contextFraction(EMPTY_SESSION)).toBeNull()
-  const tokens = { input: 40_000, output: 1000, unreportedCalls: 0 }
-  expect(describeTokens({ ...tokens, cached: null })).toBe('41k')
+  expect(contextFraction(report.context)).toBeNull()
+  const tokens = { ...report.tokens, input: 40_000, output: 1000 }
+  expect(describeTokens({ ...tokens, cached: 'unknown' })).toBe('41k')
   expect(describeTokens({ ...tokens, cached: 37_200 })).toBe('41k · 93% kept')
 })
 

@@ -1,0 +1,36 @@
+import { FoldVertical } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { TranscriptItem } from '../../shared/transcript.ts'
+import { formatCount } from '../ui/format.ts'
+import { Fold } from './Fold.tsx'
+
+const AUTHORS = {
+  model: 'The model wrote this summary.',
+  flotilla: 'Flotilla listed these steps, since the model gave no summary that fitted.',
+}
+
+export function CompactionRow({
+  item,
+}: {
+  item: Extract<TranscriptItem, { kind: 'compaction' }>
+}): ReactNode {
+  const { key, summary, by, manual, before, after } = item
+  const head = (
+    <>
+      <span className="tool-name">Compacted</span>{' '}
+      <span className="fold-subject truncate">summary by {by === 'model' ? 'the model' : 'Flotilla'}</span>{' '}
+      <span className="tool-end">
+        {formatCount(before)} → {formatCount(after)} tokens
+      </span>
+    </>
+  )
+  return (
+    <Fold id={key} icon={<FoldVertical size={14} />} head={head}>
+      <p className="hint compaction-note">
+        {manual ? 'You asked for it.' : 'The context was full.'} {AUTHORS[by]} From here on the model has the
+        summary, the request and the latest turns.
+      </p>
+      <p className="aside-text">{summary}</p>
+    </Fold>
+  )
+}
