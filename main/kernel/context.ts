@@ -47,9 +47,10 @@ export async function fitContext(
 }
 
 /** An endpoint's total is partly its own count, so the guessed parts are scaled to it. */
-function partsOf({ tokens, opening, messages: sizes }: PromptSize, messages: Message[]): ContextParts {
+function partsOf({ tokens, by, opening, messages: sizes }: PromptSize, messages: Message[]): ContextParts {
   const parts: ContextParts = { opening, prompts: 0, replies: 0, results: 0, notes: 0 }
   for (const [index, message] of messages.entries()) parts[partOf(message)] += sizes[index] ?? 0
+  if (by === 'actual') return parts
   const scale =
     tokens /
     Math.max(
