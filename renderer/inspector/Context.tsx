@@ -14,11 +14,11 @@ import { contextFraction, WINDOW_SOURCES } from './figures.ts'
 const NEARLY_FULL = 0.8
 
 const PARTS: [keyof ContextParts, string][] = [
-  ['opening', 'Instructions and tools'],
+  ['opening', 'System and tools'],
   ['prompts', 'Prompts'],
   ['replies', 'Replies'],
   ['results', 'Tool results'],
-  ['notes', 'Notes and summaries'],
+  ['notes', 'Notes'],
 ]
 
 const BASES = {
@@ -49,10 +49,10 @@ export function Context({ session, state, context }: Props): ReactNode {
         <>
           <Meter fraction={fraction} parts={contextParts} />
           <p className="hint" title={BASES[context.budget_basis]}>
-            {context.measured_by === 'estimate' && 'About '}
+            {context.measured_by === 'estimate' && '~'}
             {formatNumber(context.used_tokens)} of {formatNumber(context.budget_tokens)} tokens
           </p>
-          {contextParts && <Legend parts={contextParts} />}
+          {contextParts && <Legend parts={contextParts} total={context.used_tokens} />}
           <Button aria-disabled={busy} onClick={() => !busy && compactNow(session)}>
             {compacting ? 'Compacting…' : busy ? 'Compaction queued' : 'Compact now'}
           </Button>
@@ -80,7 +80,9 @@ function Meter({ fraction, parts }: { fraction: number; parts: ContextParts | nu
   )
 }
 
-function Legend({ parts }: { parts: ContextParts }): ReactNode {
+/** An endpoint's count comes after the parts were guessed, so they are scaled to it. */
+function Legend({ parts, total }: { parts: ContextParts; total: number }): ReactNode {
+  const scale = total / PARTS.reduce((sum, [part]) => sum + parts[part], 0)
   return (
     <ul className="context-parts" aria-label="What fills the window">
       {PARTS.map(
@@ -88,7 +90,7 @@ function Legend({ parts }: { parts: ContextParts }): ReactNode {
           parts[part] > 0 && (
             <li key={part}>
               <span className="swatch" data-series={index} />
-              <span className="grow truncate">{label}</span> {formatCount(parts[part])}
+              <span className="grow truncate">{label}</span> {formatCount(Math.round(parts[part] * scale))}
             </li>
           ),
       )}

@@ -1,7 +1,7 @@
 import './limits.css'
 import {
-  CircleCheck,
   Coins,
+  FlaskConical,
   Gauge,
   ListOrdered,
   type LucideIcon,
@@ -67,11 +67,11 @@ export function LimitTags({ limits, project }: { limits: Limits; project: string
       )}
       {keep && (
         <Tag icon={Repeat} name="Keep working">
-          {keep.limit}×
+          keep working{keep.limit > 1 && ` ×${keep.limit}`}
         </Tag>
       )}
       {check && (
-        <Tag icon={failing ? TriangleAlert : CircleCheck} name="Done check" warn={failing}>
+        <Tag icon={failing ? TriangleAlert : FlaskConical} name="Done check" warn={failing}>
           <span className="truncate">{check.command}</span>
           {failing && <span> · already failing</span>}
         </Tag>

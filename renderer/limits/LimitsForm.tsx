@@ -55,6 +55,14 @@ export function LimitsForm({ limits, change, deadlineNote, session, project, mod
         onChange={(max_tokens) => change({ max_tokens })}
       />
       <KeepWorking keep={limits.keep_working} onChange={(keep_working) => change({ keep_working })} />
+      {project === null && (
+        <div className="setting">
+          <div>
+            <p className="setting-name">Done check</p>
+            <p className="hint">It needs a project folder to run in.</p>
+          </div>
+        </div>
+      )}
       {project !== null && (
         <CheckFields
           check={limits.done_check}

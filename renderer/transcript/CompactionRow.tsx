@@ -5,8 +5,8 @@ import { formatCount } from '../ui/format.ts'
 import { Fold } from './Fold.tsx'
 
 const AUTHORS = {
-  model: 'The model wrote this summary.',
-  flotilla: 'Flotilla listed these steps, since the model gave no summary that fitted.',
+  model: 'The model wrote this summary, and goes on from it.',
+  flotilla: 'The model gave no summary that fitted, so it goes on from this list.',
 }
 
 export function CompactionRow({
@@ -27,8 +27,7 @@ export function CompactionRow({
   return (
     <Fold id={key} icon={<FoldVertical size={14} />} head={head}>
       <p className="hint compaction-note">
-        {manual ? 'You asked for it.' : 'The context was full.'} {AUTHORS[by]} From here on the model has the
-        summary, the request and the latest turns.
+        {manual ? 'You asked for it.' : 'The context was full.'} {AUTHORS[by]}
       </p>
       <p className="aside-text">{summary}</p>
     </Fold>

@@ -23,6 +23,10 @@ test('limits are set, tried, shown, and passed in one click', async ({ launch, e
     await dialog.getByLabel(label, { exact: true }).fill(text)
     await dialog.getByLabel(label, { exact: true }).press('Enter')
   }
+  async function slash(name: string): Promise<void> {
+    await app.prompt.fill(`/${name}`)
+    await app.prompt.press('Enter')
+  }
   const model = endpoint.script(
     'Mend',
     call('read', { path: 'notes.txt' }),
@@ -74,14 +78,14 @@ test('limits are set, tried, shown, and passed in one click', async ({ launch, e
       'Tool results',
     )
     model.add({ text: 'The notes were read, and the check was mended.' })
-    await app.send('/compact')
+    await slash('compact')
     await app.fold(/^Compacted/).click()
     await expect(transcript).toContainText('summary by the model')
     await expect(transcript).toContainText('The notes were read')
   })
 
   await test.step('a deadline that passes while the session is idle is lifted', async () => {
-    await app.send('/limits')
+    await slash('limits')
     await set('Deadline', '1s')
     await set('Session ceiling', '100')
     await app.button('Done').click()
@@ -117,7 +121,7 @@ test('limits are set, tried, shown, and passed in one click', async ({ launch, e
   })
 
   await test.step('the project keeps its defaults', async () => {
-    await app.send('/project')
+    await slash('project')
     await expect(dialog.getByLabel('Done check')).toHaveValue(CHECK)
     await set('Turn cap', '7')
     await app.button('Close').click()
