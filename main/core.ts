@@ -2,8 +2,11 @@ import { join } from 'node:path'
 import { Engines } from './engine/engines.ts'
 import type { SpawnWorker } from './engine/local/protocol.ts'
 import { type SystemMemory, systemMemory } from './engine/memory/system-memory.ts'
+import { startChores } from './fleet/chores.ts'
 import { Fleet } from './fleet/fleet.ts'
-import { startTitler } from './fleet/titler.ts'
+import { recapper } from './fleet/recapper.ts'
+import { startReminders } from './fleet/reminder-timer.ts'
+import { titler } from './fleet/titler.ts'
 import { serveHandover } from './handover/server.ts'
 import { SettingsFile } from './settings/settings-file.ts'
 import { openDatabase } from './store/database.ts'
@@ -53,20 +56,22 @@ export function openCore({
       memory,
       unloadMinutes: () => settings.read().settings.unload_minutes,
     })
+    const clocks = { now: () => Date.now(), monotonic: () => performance.now() }
     const fleet = new Fleet({
       store,
       dataDir,
-      now: Date.now,
-      monotonic: () => performance.now(),
+      ...clocks,
       settings: () => settings.read(),
       withEngine: (...args) => engines.use(...args),
       engines,
     })
-    // The command line ends with its task, and would only be held up by a title.
-    const endTitler = owner === 'app' ? startTitler(fleet, log) : null
+    // The command line ends with its task, and would only be held up by a title or a reminder.
+    const endChores = owner === 'app' ? startChores(fleet, [titler, recapper], log) : null
+    const endReminders = owner === 'app' ? startReminders(fleet, clocks, log) : null
     const endHandover = owner === 'app' ? serveHandover({ fleet, dataDir, log }) : null
     async function close(): Promise<void> {
-      await endTitler?.()
+      endReminders?.()
+      await endChores?.()
       await fleet.close()
       // After the fleet, so that a command line hears how its task ended.
       await endHandover?.()

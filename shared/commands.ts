@@ -1,4 +1,5 @@
 /** All that crosses between a window and the main process: commands in, pushes out. */
+
 import { z } from 'zod'
 import { type Ask, askAnswerSchema } from './asks.ts'
 import type { ErrorData } from './errors.ts'
@@ -18,8 +19,11 @@ import {
   type ModelInMemory,
   modelChoiceSchema,
 } from './models.ts'
+import { noteCommands } from './notes.ts'
 import { type ProjectSettings, projectPatchSchema } from './project.ts'
 import type { SessionRow } from './rail.ts'
+import { recapCommands } from './recap.ts'
+import { reminderCommands } from './reminders.ts'
 import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
 
 export const MAX_PROMPT_CHARS = 1_000_000
@@ -119,6 +123,9 @@ export const commandSchema = z.discriminatedUnion('type', [
   /** Goes on after a task that failed, was stopped or was cancelled. */
   command('task.resume', { session: id }),
   command('ask.answer', { session: id, askId: id, answer: askAnswerSchema }),
+  ...noteCommands,
+  ...reminderCommands,
+  ...recapCommands,
   command('job.stop', { session: id, job: z.int() }),
   command('project.read', { project: path }),
   command('project.update', { project: path, patch: projectPatchSchema }),

@@ -1,10 +1,14 @@
 /** The events of a session's append-only log. Everything that a viewer shows is derived from them. */
+
 import type { Ask, AskAnswer } from './asks.ts'
 import type { ErrorData } from './errors.ts'
 import type { Kind } from './kinds.ts'
 import type { CheckRun, ContextParts, LimitsPatch } from './limits.ts'
 import type { Frame, Message } from './messages.ts'
 import type { ModelChoice } from './models.ts'
+import type { NoteEvent } from './notes.ts'
+import type { RecapEvent } from './recap.ts'
+import type { Reminded, ReminderEvent } from './reminders.ts'
 import type { Mode, SettingsPatch } from './settings.ts'
 import type { Tokens } from './usage.ts'
 import type { WorktreeEvent } from './worktree.ts'
@@ -78,12 +82,16 @@ export interface Prompt {
   follows?: boolean
   /** No prompt for the model: it has the conversation compacted. */
   compact?: boolean
+  reminder?: Reminded
 }
 
 /** Only a `task` call counts as a turn. A summary is written for a compaction, and the others outside the conversation. */
-export type CallSource = 'task' | 'summary' | 'title'
+export type CallSource = 'task' | 'summary' | 'title' | 'recap'
 
 export type SessionEvent =
+  | NoteEvent
+  | ReminderEvent
+  | RecapEvent
   | ({ type: 'session-created' } & SessionOrigin)
   | { type: 'mode-changed'; mode: Mode }
   /** Null is the app's model, whichever that is. */

@@ -39,6 +39,7 @@ export const TOOL_NAMES = [
   'ask-user',
   'delegate',
   'session-status',
+  'remind',
 ] as const
 
 export function kindAllows({ tools, hide }: Kind, tool: string): boolean {

@@ -51,13 +51,16 @@ export interface ToolResult {
 export interface UserMessage {
   id: string
   role: 'user'
-  /** A `note` is the kernel's own text: what ended the last task, or a nudge. A `report` is a child's answer. */
-  source: 'prompt' | 'note' | 'report'
+  /** A `note` is the kernel's own text: what ended the last task, or a nudge. A `report` is a child's answer, and `background` the user's note. */
+  source: 'prompt' | 'note' | 'report' | 'background'
   text: string
   /** The session that a report comes from. */
   child?: string
   /** A prompt that steers or resumes the work of the one before it. */
   follows?: boolean
+  /** Who set the reminder that sent this prompt. */
+  reminder?: 'user' | 'model'
+  noteId?: string
   /** For a note: it sent the model back to work after an answer, or holds a compaction's summary. */
   about?: 'keep-working' | 'check' | 'summary'
 }

@@ -23,6 +23,9 @@ export function railEffect(event: SessionEvent | LiveEvent): RailEffect {
     case 'context-measured':
     case 'deadline-told':
     case 'tools-changed':
+    case 'note-added':
+    case 'note-cancelled':
+    case 'recapped':
     case 'prompt-steered':
     case 'prompt-delivered':
       return 'nothing'

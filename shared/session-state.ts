@@ -1,4 +1,5 @@
 /** Folds a session's events into its state: what runs, what waits, and the figures of the status panel. */
+
 import type { Ask } from './asks.ts'
 import {
   type CallSource,
@@ -12,7 +13,10 @@ import {
 import { DEFAULT_KIND } from './kinds.ts'
 import { type ContextParts, type Limits, MAX_DEADLINE_SECS, NO_LIMITS } from './limits.ts'
 import type { ModelChoice } from './models.ts'
+import { type Note, withoutNote } from './notes.ts'
 import { railEffect } from './rail-effect.ts'
+import type { Recap } from './recap.ts'
+import { type ReminderState, withReminder } from './reminders.ts'
 import { withCall } from './session-figures.ts'
 import { describeOutcome } from './transcript.ts'
 import { type UsageRow, withUsage } from './usage.ts'
@@ -30,6 +34,7 @@ export interface TaskState {
   reopened: number
   /** What the command line set for it, which a resume or a retry keeps. */
   settings?: Prompt['settings']
+  reminder?: Prompt['reminder']
 }
 
 /** Sums over a session's turns. A sum that no turn has reported is null. */
@@ -53,6 +58,7 @@ interface ConversationState {
   diamond: boolean
   /** Why a task failed or was stopped, if one did since the session was last shown. */
   failure: string | null
+  recap: Recap | null
   /** Children that have not ended, and reports that the model has not been given. */
   owed: string[]
   reports: { child: string; text: string }[]
@@ -70,7 +76,7 @@ interface ConversationState {
   usage: UsageRow[]
 }
 
-export interface SessionState extends SessionOrigin, ConversationState {
+export interface SessionState extends SessionOrigin, ConversationState, ReminderState {
   title: string
   titleBy: 'prompt' | 'model' | 'user'
   createdAt: number
@@ -90,6 +96,8 @@ export interface SessionState extends SessionOrigin, ConversationState {
   /** The deadline that the model has been told of. */
   deadlineTold: number | null
   queue: Prompt[]
+  /** Those that the model has not been given. */
+  notes: Note[]
   window: TaskWindow | null
   tokensPerSecond: number | null
 }
@@ -101,6 +109,7 @@ const NEW_CONVERSATION: ConversationState = {
   headId: null,
   diamond: false,
   failure: null,
+  recap: null,
   owed: [],
   reports: [],
   contextTokens: null,
@@ -135,6 +144,9 @@ export const EMPTY_SESSION: SessionState = {
   deadlineAt: null,
   deadlineTold: null,
   queue: [],
+  notes: [],
+  reminders: [],
+  lastReminderId: 0,
   window: null,
   tokensPerSecond: null,
 }
@@ -155,7 +167,7 @@ function markChangeOf(event: LoggedEvent): Partial<SessionState> {
     case 'completed':
       return { diamond: true, activeAt }
     case 'running':
-      return { diamond: false, archived: false, activeAt }
+      return { diamond: false, recap: null, archived: false, activeAt }
     case 'fresh-start':
       return { ...NEW_CONVERSATION, activeAt }
     default:
@@ -225,7 +237,7 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
     case 'prompt-delivered':
       return { queue: without(state.queue, event.promptId) }
     case 'task-started': {
-      const settings = state.queue.find(({ promptId }) => promptId === event.promptId)?.settings
+      const { settings, reminder } = state.queue.find(({ promptId }) => promptId === event.promptId) ?? {}
       const task = {
         startedAt: event.at,
         endedAt: null,
@@ -235,6 +247,7 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
         keptWorking: 0,
         reopened: 0,
         settings,
+        reminder,
       }
       return { queue: without(state.queue, event.promptId), task }
     }
@@ -265,9 +278,22 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
     case 'message': {
       const { message } = event
       const reported = message.role === 'user' ? message.child : undefined
-      return { headId: message.id, reports: state.reports.filter(({ child }) => child !== reported) }
+      const notes = withoutNote(state.notes, message.role === 'user' ? message.noteId : undefined)
+      return { headId: message.id, notes, reports: state.reports.filter(({ child }) => child !== reported) }
     }
+    case 'note-added':
+      return { notes: [...withoutNote(state.notes, event.noteId), payloadOf(event)] }
+    case 'note-cancelled':
+      return { notes: withoutNote(state.notes, event.noteId) }
+    case 'reminder-set':
+    case 'reminder-moved':
+    case 'reminder-ended':
+      return withReminder(state, event)
+    case 'recapped':
+      return payloadOf(event)
     case 'fresh-start':
+      // The model's reminders belong to the conversation in which it set them.
+      return { reminders: state.reminders.filter(({ by }) => by === 'user') }
     case 'engine-notice':
     case 'seen':
     case 'streamed':

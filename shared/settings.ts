@@ -56,6 +56,8 @@ const fields = {
   theme: z.enum(['system', 'light', 'dark']),
   /** Whether the model shortens a long first prompt into a title. */
   titles: z.boolean(),
+  /** Whether a recap greets the user on a session whose work ended unseen. */
+  recaps: z.boolean(),
   /** An idle, unmarked session is asleep after this long. */
   asleep_minutes: z.int().min(1).max(100_000),
   notifications: z.boolean(),
@@ -100,6 +102,7 @@ export const DEFAULT_SETTINGS: Settings = {
   mode: 'auto',
   theme: 'system',
   titles: true,
+  recaps: true,
   asleep_minutes: 30,
   notifications: true,
   keep_awake: true,

@@ -1,10 +1,13 @@
 /** Folds a session's events into the items that the window and `flotilla show` draw. */
+
 import { type LoggedEvent, type Outcome, payloadOf } from './events.ts'
 import type { CheckRun } from './limits.ts'
 import type { Message, ToolCall, ToolResult } from './messages.ts'
+import { type Note, noteIn } from './notes.ts'
 
 export type TranscriptItem = { key: string } & (
-  | { kind: 'prompt'; messageId: string; text: string; at: number }
+  | { kind: 'prompt'; messageId: string; text: string; at: number; reminder?: 'user' | 'model' }
+  | { kind: 'user-note'; text: string }
   | { kind: 'report'; messageId: string; child: string | null; text: string }
   /** What stands above it is an earlier conversation. */
   | { kind: 'fresh-start'; at: number }
@@ -95,10 +98,13 @@ function withMessage(items: Items, message: Message, at: number, thoughtMs: numb
     if (message.about === 'check') return items
     if (message.about === 'keep-working') return [...items, { key, kind: 'note', text, keepWorking: true }]
     if (source === 'note') return [...items, { key, kind: 'note', text }]
+    if (source === 'background') return [...items, { key, kind: 'user-note', text: noteIn(text) }]
     const common = { key, messageId: key, text }
     return [
       ...items,
-      source === 'prompt' ? { ...common, kind: 'prompt', at } : { ...common, kind: 'report', child },
+      source === 'prompt'
+        ? { ...common, kind: 'prompt', at, reminder: message.reminder }
+        : { ...common, kind: 'report', child },
     ]
   }
   if (message.role === 'tool') {
@@ -122,10 +128,16 @@ function withTool(items: Items, callId: string, change: Partial<ToolItem>): Item
   return item?.kind === 'tool' ? items.with(index, { ...item, ...change }) : items
 }
 
+/** Notes that wait are in no conversation yet, and are drawn after it. */
+export function waitingItems(notes: Note[]): TranscriptItem[] {
+  return notes.map(({ noteId, text }) => ({ key: noteId, kind: 'user-note', text }))
+}
+
 /** The argument that says most about a call, for its one-line row. */
 export function callSubject({ name, arguments: args }: ToolCall): string {
   if (name === 'job') return [args.action, args.id].filter((part) => part != null).join(' ')
-  const subject = args.command ?? args.pattern ?? args.question ?? args.task ?? args.path ?? args.glob
+  const subject =
+    args.command ?? args.pattern ?? args.question ?? args.task ?? args.text ?? args.path ?? args.glob
   return typeof subject === 'string' ? subject : ''
 }
 

@@ -4,6 +4,7 @@ import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import { MODES } from '../../shared/settings.ts'
 import { EXIT } from './exit-status.ts'
 import { listSessions, showSession } from './inspect.ts'
+import { note } from './note.ts'
 import { run } from './run.ts'
 
 const program = new Command('flotilla')
@@ -66,6 +67,16 @@ program
   .argument('<id>', 'the session')
   .option('--json', 'print one JSON object')
   .action((id: string, _options, command: Command) => showSession(id, command.optsWithGlobals()))
+
+program
+  .command('note')
+  .description('add background to a session, without starting a task')
+  .argument('<session>', 'the session')
+  .argument('<text>', 'the note, or "-" to read it from standard input')
+  .option('--id <id>', 'a note whose id the session has had is not stored again')
+  .action((session: string, text: string, _options, command: Command) =>
+    note(session, text, command.optsWithGlobals()),
+  )
 
 function oneLine(text: string): string {
   return text.trim().replace(/\s*\n\s*/g, ' ')

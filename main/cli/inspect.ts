@@ -1,6 +1,8 @@
 /** `sessions` and `show`. They only read, so they work beside the folder's owner. */
+
 import { FlotillaError } from '../../shared/errors.ts'
-import { applyToTranscript, type TranscriptItem } from '../../shared/transcript.ts'
+import { applyToSession, EMPTY_SESSION } from '../../shared/session-state.ts'
+import { applyToTranscript, type TranscriptItem, waitingItems } from '../../shared/transcript.ts'
 import { exportJson } from '../fleet/export.ts'
 import { marksOfApp } from '../handover/client.ts'
 import { resolveDataDir } from '../settings/data-dir.ts'
@@ -36,7 +38,8 @@ export function showSession(id: string, options: Options): Promise<void> {
       print(JSON.stringify({ ...summary, ...exportJson(id, events) }, null, 2))
       return
     }
-    const items = events.reduce<readonly TranscriptItem[]>(applyToTranscript, [])
+    const { notes } = events.reduce(applyToSession, EMPTY_SESSION)
+    const items = events.reduce<readonly TranscriptItem[]>(applyToTranscript, []).concat(waitingItems(notes))
     const heading = [`# ${summary.title}`, summary.project].filter(Boolean).join('\n')
     print(printable([heading, ...items.map(itemText)].join('\n\n')))
   })

@@ -25,7 +25,9 @@ export function itemText(item: TranscriptItem): string {
   const indented = (text: string): string => text.trimEnd().replace(/^/gm, '    ')
   switch (item.kind) {
     case 'prompt':
-      return item.text.replace(/^/gm, '> ')
+      return `${item.reminder ? '[reminder]\n' : ''}${item.text.replace(/^/gm, '> ')}`
+    case 'user-note':
+      return `[your note] ${item.text}`
     case 'note':
       return `[note to the model] ${item.text}`
     case 'notice':

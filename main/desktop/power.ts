@@ -17,6 +17,8 @@ export function followPower(fleet: Fleet, state: AppStatePublisher): void {
   powerMonitor.on('on-battery', follow)
   powerMonitor.on('on-ac', follow)
   powerMonitor.on('resume', follow)
+  // Timers stand still while the machine sleeps.
+  powerMonitor.on('resume', () => fleet.redraw())
   state.subscribe(follow)
   follow()
 }

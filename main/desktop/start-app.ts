@@ -12,6 +12,7 @@ import { followPower } from './power.ts'
 import { startPresence } from './presence.ts'
 import { projectCommands } from './project-commands.ts'
 import { QuitGuard } from './quit-guard.ts'
+import { reminderCommands } from './reminder-commands.ts'
 import { sessionCommands } from './session-commands.ts'
 import { stayReachable } from './stay-reachable.ts'
 import { systemCommands } from './system-commands.ts'
@@ -44,6 +45,7 @@ export async function startApp(dataDir: string): Promise<void> {
       ...sessionCommands(core, windows, state),
       ...projectCommands(core),
       ...limitCommands(core, windows),
+      ...reminderCommands(core),
       ...windowCommands(core, windows),
       ...modelCommands(core, library, state),
       ...systemCommands(core),

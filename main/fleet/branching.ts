@@ -1,4 +1,5 @@
 /** The ways to go on from somewhere other than a conversation's end: fork, edit, retry and fresh start. */
+
 import { randomUUID } from 'node:crypto'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
@@ -8,6 +9,7 @@ import { PLAN_NOTE } from '../kernel/notes.ts'
 import { conversationOf } from './conversation-of.ts'
 import type { Session } from './session.ts'
 import { checkPrompt } from './tasks.ts'
+import { notesAfter } from './user-notes.ts'
 
 type Source = Pick<Conversation, 'frame' | 'messages'>
 
@@ -79,7 +81,7 @@ export async function editPrompt(
   checkPrompt(text ?? prompt.text)
   await session.tasks.halt({ keepQueue: true })
   session.tasks.sendAgain(text ?? prompt.text, {
-    before: [rewindTo(session, prompt.id)],
+    before: [rewindTo(session, prompt.id), ...notesAfter(session, prompt.id)],
     follows: prompt.follows,
   })
 }

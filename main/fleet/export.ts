@@ -9,6 +9,7 @@ import {
   callSubject,
   describeOutcome,
   type TranscriptItem,
+  waitingItems,
 } from '../../shared/transcript.ts'
 import type { UsageRow } from '../../shared/usage.ts'
 
@@ -104,8 +105,8 @@ function promptsOf(events: LoggedEvent[]): SessionExport['prompts'] {
 }
 
 export function exportMarkdown(events: LoggedEvent[]): string {
-  const { title, project, createdAt } = events.reduce(applyToSession, EMPTY_SESSION)
-  const items = events.reduce<readonly TranscriptItem[]>(applyToTranscript, [])
+  const { title, project, createdAt, notes } = events.reduce(applyToSession, EMPTY_SESSION)
+  const items = events.reduce<readonly TranscriptItem[]>(applyToTranscript, []).concat(waitingItems(notes))
   const facts = [project && `Project: ${project}`, `Started: ${new Date(createdAt).toISOString()}`]
   const sections = items.map(
     (item, index) => (opensReply(item, items[index - 1]) ? '## Agent\n\n' : '') + sectionOf(item),
@@ -121,7 +122,9 @@ function sectionOf(item: TranscriptItem): string {
   const quoted = (label: string, text: string): string => `**${label}** ${text}`.replace(/^/gm, '> ')
   switch (item.kind) {
     case 'prompt':
-      return `## You\n\n${item.text}`
+      return `## ${item.reminder ? 'Reminder' : 'You'}\n\n${item.text}`
+    case 'user-note':
+      return quoted('Your note:', item.text)
     case 'text':
       return item.text
     case 'thought':

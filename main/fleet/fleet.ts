@@ -40,6 +40,7 @@ export class Fleet {
   readonly #host: SessionHost
   readonly #sessions = new Map<string, Session>()
   readonly #listeners = new Set<(event: FleetEvent) => void>()
+  readonly #redrawListeners = new Set<() => void>()
   readonly #trash = new Trash((session) => this.#erase(session))
   readonly #warming: Warming
   #asleepAfterMs = 0
@@ -86,7 +87,12 @@ export class Fleet {
 
   /** Oldest first. */
   rows(): SessionRow[] {
-    return this.#live().map((session) => session.row)
+    return this.sessions().map((session) => session.row)
+  }
+
+  /** Oldest first. */
+  sessions(): Session[] {
+    return [...this.#sessions.values()].filter((session) => !session.deleted)
   }
 
   find(id: string): Session | undefined {
@@ -181,15 +187,22 @@ export class Fleet {
     this.#asleepAfterMs = this.#host.settings().settings.asleep_minutes * MINUTE_MS
     this.#host.spend.review()
     this.#cancelSleep()
-    for (const session of this.#live()) {
+    for (const session of this.sessions()) {
       session.notice({ type: 'fleet-changed' })
       this.#planSleep(session.row)
     }
+    for (const listener of this.#redrawListeners) listener()
+  }
+
+  /** Hears of what no session's log has: a pause or its end, new settings, the machine waking. */
+  onRedraw(listener: () => void): () => void {
+    this.#redrawListeners.add(listener)
+    return () => this.#redrawListeners.delete(listener)
   }
 
   /** Starts the prompts that were accepted but never began. Those behind an interrupted task wait with it. */
   startQueued(): void {
-    for (const { log, tasks } of this.#live()) {
+    for (const { log, tasks } of this.sessions()) {
       const outcome = log.state.task?.outcome
       if (outcome?.outcome !== 'failed' || outcome.error.kind !== 'interrupted') tasks.startNext()
     }
@@ -208,10 +221,6 @@ export class Fleet {
     await Promise.all(sessions.map((session) => session.stopJobs()))
     this.#cancelSleep()
     this.#eraseClosed()
-  }
-
-  #live(): Session[] {
-    return [...this.#sessions.values()].filter((session) => !session.deleted)
   }
 
   #add(id: string, state: SessionState, parent: Session | null): Session {

@@ -1,14 +1,20 @@
 import { randomUUID } from 'node:crypto'
 import type { Conversation } from '../kernel/conversation.ts'
+import { CUT_OFF_NOTE } from '../kernel/notes.ts'
 import type { Inbox } from '../kernel/task-context.ts'
 import { Excerpt } from '../workspace/excerpt.ts'
 import type { Session } from './session.ts'
+import { waitingNotes } from './user-notes.ts'
 
 export function inboxOf(session: Session, conversation: Conversation, signal: AbortSignal): Inbox {
   const { log } = session
   const steering = () => log.state.queue.filter(({ steer, compact }) => steer && !compact)
   return {
     deliver(limit) {
+      // A note must not come between the halves of an answer.
+      if (conversation.messages.at(-1)?.text !== CUT_OFF_NOTE)
+        for (const note of waitingNotes(session))
+          conversation.add({ id: randomUUID(), role: 'user', ...note })
       for (const { promptId, text } of steering()) {
         conversation.addWith({ type: 'prompt-delivered', promptId }, [
           { source: 'prompt', text, follows: true },

@@ -1,6 +1,8 @@
 /** What a session may do. It is worked out at every call, so a child never has more than its parent has now. */
+
 import type { ToolSwitch } from '../../shared/commands.ts'
 import { kindAllows, TOOL_NAMES } from '../../shared/kinds.ts'
+import { takesReminders } from '../../shared/reminders.ts'
 import type { SessionState } from '../../shared/session-state.ts'
 import { MODES, type Mode } from '../../shared/settings.ts'
 
@@ -30,5 +32,6 @@ function couldAllow(lineage: Lineage, tool: string): boolean {
   const [own, ...ancestors] = lineage
   if (own === undefined || own.project === null) return false
   if (tool === 'delegate' && (own.scratch || ancestors.length >= MAX_DEPTH)) return false
+  if (tool === 'remind' && !takesReminders(own)) return false
   return kindAllows(own.overlay, tool) && (ancestors.length === 0 || allowsTool(ancestors, tool))
 }

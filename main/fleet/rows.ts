@@ -2,6 +2,7 @@ import type { Ask } from '../../shared/asks.ts'
 import type { Progress } from '../../shared/events.ts'
 import type { ToolCall } from '../../shared/messages.ts'
 import type { SessionRow } from '../../shared/rail.ts'
+import { describeNextReminder } from '../../shared/reminders.ts'
 import { isRunning, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
 import { callSubject } from '../../shared/transcript.ts'
@@ -69,11 +70,15 @@ function statusOf(state: SessionState, live: LiveState): Status {
   if (failure !== null) return { mark: 'failed', detail: failure }
   if (ask !== null) return { mark: 'needs-you', detail: askText(ask) }
   if (live.childAsk !== null) return { mark: 'needs-you', detail: `a child ${askText(live.childAsk)}` }
-  if (diamond) return { mark: 'unseen', detail: checkText(state) }
+  if (diamond) return { mark: 'unseen', detail: restText(state) }
   if (isRunning(state) || live.starting) return taskStatus(live)
   if (live.jobs > 0)
     return { mark: 'running', detail: live.jobs === 1 ? '1 job running' : `${live.jobs} jobs running` }
-  return { mark: live.rested ? 'asleep' : 'idle', detail: checkText(state) }
+  return { mark: live.rested ? 'asleep' : 'idle', detail: restText(state) }
+}
+
+function restText(state: SessionState): string | null {
+  return [checkText(state), describeNextReminder(state)].filter(Boolean).join(' · ') || null
 }
 
 function checkText({ task }: SessionState): string | null {

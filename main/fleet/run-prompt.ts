@@ -1,7 +1,7 @@
 import { FlotillaError, toErrorData } from '../../shared/errors.ts'
 import type { Outcome, Prompt } from '../../shared/events.ts'
 import { outcomeNote, PLAN_NOTE } from '../kernel/notes.ts'
-import { stopOf } from '../kernel/stop.ts'
+import { stopOf, TaskStop } from '../kernel/stop.ts'
 import { runCompaction, runTask } from '../kernel/task.ts'
 import { conversationOf } from './conversation-of.ts'
 import { inboxOf } from './inbox.ts'
@@ -10,6 +10,7 @@ import { checkProject } from './project.ts'
 import { mendConversation } from './recovery.ts'
 import type { Session } from './session.ts'
 import type { RunningTask } from './tasks.ts'
+import { waitingNotes } from './user-notes.ts'
 
 /** Joins the kernel to a session for one task. The task has started when this returns, and it never rejects. */
 export async function runPrompt(
@@ -32,13 +33,29 @@ export async function runPrompt(
     if (conversation.openCalls().length > 0) mendConversation(log, conversation)
     const asked = prompt.compact
       ? []
-      : [{ source: 'prompt', text: prompt.text, ...(prompt.follows && { follows: true }) } as const]
+      : [
+          {
+            source: 'prompt',
+            text: prompt.text,
+            ...(prompt.follows && { follows: true }),
+            ...(prompt.reminder && { reminder: prompt.reminder.by }),
+          } as const,
+        ]
     conversation.addWith(
       { type: 'task-started', promptId: prompt.promptId, maxTurns: limits.maxTurns(settings) },
-      [...notesFor(session, prompt).map((text) => ({ source: 'note', text }) as const), ...asked],
+      [
+        ...(prompt.compact ? [] : waitingNotes(session)),
+        ...notesFor(session, prompt).map((text) => ({ source: 'note', text }) as const),
+        ...asked,
+      ],
     )
     if (!prompt.compact) endWatch = limits.enforce(controller)
     if (error !== null) throw new FlotillaError('input', error)
+    if (limits.maxTurns(settings) === 0)
+      throw new TaskStop(
+        'max_turns',
+        "The agent's reminder was due, but the turns of your last prompt are used up.",
+      )
     if (log.state.project !== null) checkProject(log.state.project)
     await session.parent?.children.admit(session, signal)
     const run = prompt.compact ? runCompaction : runTask

@@ -58,10 +58,12 @@ export class SessionLimits {
     })
   }
 
-  /** The command line's for this one task, else the session's, else the app's. */
+  /** The command line's for this one task, else the session's, else the app's. The model's reminders get what is left of it. */
   maxTurns(settings: Pick<Settings, 'max_turns'>): number {
     const { tasks, log } = this.#session
-    return tasks.running?.prompt.settings?.max_turns ?? log.state.limits.max_turns ?? settings.max_turns
+    const prompt = tasks.running?.prompt
+    const cap = prompt?.settings?.max_turns ?? log.state.limits.max_turns ?? settings.max_turns
+    return Math.max(0, cap - (prompt?.reminder?.turnsBefore ?? 0))
   }
 
   reserve(

@@ -12,6 +12,7 @@ import { Children } from './children.ts'
 import type { SessionHost } from './host.ts'
 import { allowsTool, type Lineage, modeOf, toolSwitches } from './permissions.ts'
 import { worktreeOf } from './project.ts'
+import { reminderDesk } from './reminders.ts'
 import { rowOf } from './rows.ts'
 import { SessionLimits } from './session-limits.ts'
 import { SessionLog } from './session-log.ts'
@@ -116,6 +117,7 @@ export class Session {
       allows: (tool) => allowsTool(this.lineage, tool),
       delegate: (request) => this.children.start(request).id,
       status: () => this.limits.status(),
+      reminders: reminderDesk(this),
       onJobsChange: () => {
         this.host.publish({ type: 'jobs', session: this.id, jobs: this.jobs })
         this.notice({ type: 'jobs-changed' })

@@ -45,6 +45,16 @@ export class Tasks {
     this.#session = session
   }
 
+  /** Whether a prompt sent now would start at once, and go before none. */
+  get idle(): boolean {
+    return (
+      this.running === null &&
+      this.#halts === 0 &&
+      !this.#closing &&
+      this.#session.log.state.queue.length === 0
+    )
+  }
+
   /** Stores the prompt, starts it if nothing runs, and returns its id. */
   send(text: string, { before = [], apiKey, ...options }: SendOptions = {}): string {
     checkPrompt(text)

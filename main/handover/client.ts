@@ -7,6 +7,7 @@ import {
   MAX_UPDATE_BYTES,
   type Marks,
   marksSchema,
+  notedSchema,
   type Request,
   type Update,
   updateSchema,
@@ -44,6 +45,21 @@ export async function marksOfApp(dataDir: string): Promise<Marks> {
   const marks = await channel?.receive(marksSchema, MAX_UPDATE_BYTES, MARKS_MS)
   channel?.drop()
   return marks ?? []
+}
+
+/** Whether the app stored the note. Null when no app answers for the folder. */
+export async function noteToApp(
+  dataDir: string,
+  note: Omit<Extract<Request, { type: 'note' }>, 'type'>,
+): Promise<boolean | null> {
+  const channel = await greet(dataDir, WELCOME_MS)
+  if (channel === null) return null
+  channel.send({ type: 'note', ...note } satisfies Request)
+  const reply = await channel.receive(notedSchema, MAX_UPDATE_BYTES, WELCOME_MS)
+  channel.drop()
+  if (reply === null) throw new Error('The Flotilla app did not say whether it has stored the note.')
+  if (reply.type === 'refused') throw new FlotillaError(reply.error.kind, reply.error.message)
+  return reply.stored
 }
 
 async function greet(dataDir: string, withinMs: number): Promise<Channel | null> {

@@ -40,6 +40,7 @@ export const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('answer'), session: name, askId: name, answer: askAnswerSchema }),
   z.object({ type: z.literal('stop') }),
   z.object({ type: z.literal('marks') }),
+  z.object({ type: z.literal('note'), session: name, text: name, id: name.optional() }),
 ])
 export type Request = z.infer<typeof requestSchema>
 /** What can be done to a task once it is sent. */
@@ -51,11 +52,20 @@ function outlined<Value>(shape: z.ZodRawShape): z.ZodType<Value> {
   return z.custom<Value>((value) => outline.safeParse(value).success)
 }
 
+const refusedSchema = z.object({
+  type: z.literal('refused'),
+  error: outlined<ErrorData>({ kind: z.string(), message: z.string() }),
+})
+
+/** The answer to a note. It is not `stored` if the session has had its id. */
+export const notedSchema = z.discriminatedUnion('type', [
+  refusedSchema,
+  z.object({ type: z.literal('noted'), stored: z.boolean() }),
+])
+export type Noted = z.infer<typeof notedSchema>
+
 export const updateSchema = z.discriminatedUnion('type', [
-  z.object({
-    type: z.literal('refused'),
-    error: outlined<ErrorData>({ kind: z.string(), message: z.string() }),
-  }),
+  refusedSchema,
   /** Comes before all else. `queued`: the session has other work to do first. */
   z.object({ type: z.literal('accepted'), session: name, promptId: name, queued: z.boolean() }),
   /** `child` is the title of the descendant whose ask this is. */

@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:net'
 import { messageOf, toErrorData } from '../../shared/errors.ts'
 import type { Fleet } from '../fleet/fleet.ts'
+import { addNote } from '../fleet/user-notes.ts'
 import { claimAddress, type Note, releaseAddress, sameToken } from './address.ts'
 import { type Attendance, attendTask } from './attend.ts'
 import { Channel } from './channel.ts'
@@ -10,6 +11,7 @@ import {
   MAX_GREETING_BYTES,
   MAX_REQUEST_BYTES,
   type Marks,
+  type Noted,
   requestSchema,
   type Update,
   VERSION,
@@ -73,7 +75,10 @@ async function converse(channel: Channel, note: Note, { fleet, log }: HandoverHo
     try {
       if (request.type === 'marks')
         channel.send(fleet.rows().map(({ id, mark, detail }) => ({ id, mark, detail })) satisfies Marks)
-      else if (request.type === 'run')
+      else if (request.type === 'note') {
+        const stored = addNote(fleet.get(request.session), request.text, request.id)
+        channel.send({ type: 'noted', stored } satisfies Noted)
+      } else if (request.type === 'run')
         attendance ??= attendTask(fleet, request.task, { update, alone: false })
       else attendance?.control(request)
     } catch (error) {

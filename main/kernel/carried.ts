@@ -6,6 +6,7 @@ import { Excerpt } from '../workspace/excerpt.ts'
 const MIN_CLIPPED_CHARS = 160
 
 const isPrompt = (message: Message): boolean => message.role === 'user' && message.source === 'prompt'
+const isBackground = (message: Message): boolean => message.role === 'user' && message.source === 'background'
 const isSummary = (message: Message): boolean => message.role === 'user' && message.about === 'summary'
 
 /** The task's own words: the last prompt that began some work, and those that steered or resumed it. */
@@ -40,13 +41,14 @@ export function chooseCarried(
   const lastReply = messages.findLastIndex(({ role }) => role === 'assistant')
   const unseen = lastReply < messages.length - 1 ? Math.max(lastReply, taskStart) : messages.length
 
-  // A stretch starts with a prompt or, after the request, with a reply: every result keeps its call.
+  // A stretch starts with the user's words or, after the request, with a reply: every result keeps its call.
   let start = unseen
   for (let index = unseen - 1, size = sizeFrom(unseen); index >= 0; index--) {
     const message = messages[index] as Message
     size += sizeAt(index)
     if (size > maxTokens || isSummary(message)) break
-    if (isPrompt(message) || (message.role === 'assistant' && index > taskStart)) start = index
+    if (isPrompt(message) || isBackground(message) || (message.role === 'assistant' && index > taskStart))
+      start = index
   }
 
   const kept = (message: Message, index: number): boolean => index >= start || request.has(message)

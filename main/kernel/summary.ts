@@ -1,6 +1,8 @@
 /** The two ways to a summary: the model's own, and a list of what happened. */
+
 import { randomUUID } from 'node:crypto'
 import type { Message, ToolCall } from '../../shared/messages.ts'
+import { noteIn } from '../../shared/notes.ts'
 import { estimateTokens } from '../../shared/tokens.ts'
 import { callSubject } from '../../shared/transcript.ts'
 import type { TurnEvent } from '../engine/engine.ts'
@@ -103,6 +105,7 @@ function lineOf(message: Message, calls: Map<string, ToolCall>): string[] {
     const call = calls.get(message.callId)
     return [`- ${message.name} ${call ? brief(callSubject(call)) : ''} gave: ${text}`]
   }
+  if (message.source === 'background') return [`- The user noted: ${brief(noteIn(message.text))}`]
   if (message.source === 'note') return message.about === 'check' ? [`- ${text}`] : []
   return [`- ${message.source === 'prompt' ? 'The user asked' : 'Report'}: ${text}`]
 }

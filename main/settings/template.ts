@@ -28,6 +28,7 @@ const COMMENTS: Record<keyof Settings, string> = {
   mode: `The mode that a new session starts in: ${MODES.join(', ')}.`,
   theme: 'system, light or dark.',
   titles: 'Whether the model shortens a long first prompt into a title.',
+  recaps: 'Whether a recap greets you on a session whose work ended while it was not shown.',
   asleep_minutes: 'An idle session with no mark is asleep after this many minutes.',
   notifications: 'Whether the system tells you when a session that is not shown asks, fails or finishes.',
   keep_awake: 'Whether the machine is kept awake while tasks run.',

@@ -5,10 +5,14 @@ import Sqlite from 'better-sqlite3'
 import { z } from 'zod'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 
-const ownerSchema = z.object({ kind: z.enum(['app', 'run']), pid: z.int() })
+const ownerSchema = z.object({ kind: z.enum(['app', 'run', 'note']), pid: z.int() })
 export type Owner = z.infer<typeof ownerSchema>
 
-const OWNER_NAMES: Record<Owner['kind'], string> = { app: 'the Flotilla app', run: 'another "flotilla run"' }
+const OWNER_NAMES: Record<Owner['kind'], string> = {
+  app: 'the Flotilla app',
+  run: 'another "flotilla run"',
+  note: '"flotilla note"',
+}
 /** Covers an owner that is just ending. */
 const LOCK_WAIT_MS = 500
 

@@ -1,5 +1,6 @@
 import type { SearchHit } from '../../shared/commands.ts'
 import type { Message } from '../../shared/messages.ts'
+import { noteIn } from '../../shared/notes.ts'
 import type { Database } from './database.ts'
 
 type Passage = Pick<SearchHit, 'key' | 'role'> & { text: string }
@@ -18,9 +19,16 @@ export function passagesOf(message: Message): Passage[] {
   const { id, text } = message
   if (message.role === 'tool') return [{ key: message.callId, role: 'tool', text }]
   if (message.role === 'user') {
+    if (message.source === 'background') return [{ key: id, role: 'tool', text: noteIn(text) }]
     return message.source === 'note'
       ? []
-      : [{ key: id, role: message.source === 'prompt' ? 'prompt' : 'tool', text }]
+      : [
+          {
+            key: id,
+            role: message.source === 'prompt' && message.reminder !== 'model' ? 'prompt' : 'tool',
+            text,
+          },
+        ]
   }
   const calls = message.calls.map(
     (call): Passage => ({

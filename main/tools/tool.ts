@@ -7,11 +7,13 @@ import type { Folders } from '../guardrails/place.ts'
 import type { Access } from '../guardrails/policy.ts'
 import type { CallContext } from '../kernel/toolbox.ts'
 import type { Jobs } from '../workspace/commands/jobs.ts'
+import type { ReminderDesk } from './remind.ts'
 
 export interface ToolContext extends Folders, Omit<CallContext, 'started'> {
   mode(): Mode
   jobs: Jobs
   status(): StatusReport
+  reminders: ReminderDesk
   /** Starts a child, and returns its id. Throws a `FlotillaError`, in words for the model, when it may not. */
   delegate(request: Delegation): string
 }

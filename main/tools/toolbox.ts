@@ -15,6 +15,7 @@ import { delegate } from './delegate.ts'
 import { edit } from './edit.ts'
 import { job } from './job.ts'
 import { read } from './read.ts'
+import { remind } from './remind.ts'
 import { search } from './search.ts'
 import { sessionStatus } from './session-status.ts'
 import { shell } from './shell.ts'
@@ -30,6 +31,7 @@ export interface ToolboxOptions {
   allows(tool: string): boolean
   delegate: ToolContext['delegate']
   status: ToolContext['status']
+  reminders: ToolContext['reminders']
   onJobsChange(): void
 }
 
@@ -39,7 +41,7 @@ export interface SessionToolbox extends Toolbox {
   stopJobs(): Promise<void>
 }
 
-const TOOLS: Tool[] = [read, write, edit, search, shell, job, askUser, delegate, sessionStatus]
+const TOOLS: Tool[] = [read, write, edit, search, shell, job, askUser, delegate, sessionStatus, remind]
 
 export const TOOL_SPECS: ToolSpec[] = TOOLS.map(specOf)
 
@@ -59,6 +61,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
         jobs,
         delegate: options.delegate,
         status: options.status,
+        reminders: options.reminders,
         mode: () => options.mode(),
         signal: context.signal,
         maxChars: context.maxChars,

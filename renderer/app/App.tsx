@@ -6,6 +6,7 @@ import { Palette } from '../palette/Palette.tsx'
 import { ProjectDialog } from '../project/ProjectDialog.tsx'
 import { QuickBox } from '../quick/QuickBox.tsx'
 import { Rail } from '../rail/Rail.tsx'
+import { RemindersDialog } from '../reminders/RemindersDialog.tsx'
 import { EraseDialog } from '../session/EraseDialog.tsx'
 import { NewSession } from '../session/NewSession.tsx'
 import { Session } from '../session/Session.tsx'
@@ -56,6 +57,8 @@ function Dialogs(): ReactNode {
       return <ProjectDialog />
     case 'usage':
       return <UsageDialog />
+    case 'reminders':
+      return <RemindersDialog />
     case 'erase':
       return <EraseDialog />
     case 'palette':

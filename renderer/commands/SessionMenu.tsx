@@ -4,7 +4,7 @@ import { availableCommands, type CommandId, runCommand } from './commands.ts'
 
 const SECTIONS: CommandId[][] = [
   ['stop', 'mark-seen'],
-  ['rename', 'pin', 'open-window', 'project'],
+  ['rename', 'pin', 'reminders', 'open-window', 'project'],
   ['fresh-start', 'fork'],
   ['export-markdown', 'export-json'],
   ['archive', 'delete'],

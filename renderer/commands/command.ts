@@ -6,6 +6,8 @@ import type { Mode } from '../../shared/settings.ts'
 export type CommandId =
   | MenuAction
   | 'retry'
+  | 'note'
+  | 'reminders'
   | 'undo'
   | 'mark-seen'
   | 'mode'

@@ -20,6 +20,7 @@ import type { SessionRow } from '../../shared/rail.ts'
 import { MODES } from '../../shared/settings.ts'
 import { MODE_TEXT } from '../composer/modes.ts'
 import { treeOf } from '../rail/family.ts'
+import { reminderCommands } from '../reminders/commands.ts'
 import { act } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import type { CommandSpec } from './command.ts'
@@ -82,6 +83,7 @@ export function sessionCommands(row: SessionRow, app: AppState): CommandSpec[] {
       slash: 'retry',
       run: () => void act({ type: 'task.retry', session }),
     },
+    ...reminderCommands(row),
     {
       id: 'open-window',
       label: 'Open in its own window',

@@ -1,5 +1,5 @@
 import './composer.css'
-import { ArrowUp, CornerDownRight, Square } from 'lucide-react'
+import { ArrowUp, CornerDownRight, Square, StickyNote } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react'
 import { availableCommands, type WindowCommand } from '../commands/commands.ts'
 import { editDraft, flushDrafts, removeSent, useDraft } from '../store/drafts.ts'
@@ -25,6 +25,8 @@ interface Props {
   onSend(text: string): Promise<boolean>
   /** The same for a steering prompt. Set while there is a task to steer. */
   onSteer?: (text: string) => Promise<boolean>
+  /** The same for a note. Set where there is a session to add it to. */
+  onNote?: (text: string) => Promise<boolean>
   /** Set while there is a task to stop. */
   onStop?: () => void
   /** Stands between the text and the menus. */
@@ -34,7 +36,18 @@ interface Props {
 }
 
 export function Composer(props: Props): ReactNode {
-  const { session, project = null, placeholder, sendLabel, error, onSend, onSteer, onStop, children } = props
+  const {
+    session,
+    project = null,
+    placeholder,
+    sendLabel,
+    error,
+    onSend,
+    onSteer,
+    onNote,
+    onStop,
+    children,
+  } = props
   const platform = useApp((app) => app.platform)
   const listId = useId()
   const box = useRef<HTMLTextAreaElement>(null)
@@ -145,6 +158,14 @@ export function Composer(props: Props): ReactNode {
       <div className="composer-tools">
         {children}
         <span className="grow" />
+        {onNote && !empty && (
+          <IconButton
+            label="Add as note"
+            title="Add as note: background for the model that starts no task (/note)"
+            icon={StickyNote}
+            onClick={() => submit(onNote)}
+          />
+        )}
         {onSteer && !empty && (
           <Button
             look="quiet"

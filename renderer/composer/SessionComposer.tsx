@@ -37,6 +37,12 @@ export function SessionComposer({ session, state }: { session: string; state: Se
     return ok
   }
 
+  async function note(text: string): Promise<boolean> {
+    const { ok } = await run({ type: 'note.add', session, text })
+    if (ok) followTranscript()
+    return ok
+  }
+
   return (
     <div className="dock">
       <Asks session={session} own={state.ask} />
@@ -66,6 +72,7 @@ export function SessionComposer({ session, state }: { session: string; state: Se
         error={error}
         tags={<LimitTags limits={state.limits} project={state.project} />}
         onSend={send}
+        onNote={note}
         onSteer={running ? (text) => send(text, true) : undefined}
         onStop={stoppable ? stopTask : undefined}
       >

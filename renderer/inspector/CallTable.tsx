@@ -41,6 +41,7 @@ function Call({ record, namesModel }: { record: CallRecord; namesModel: boolean 
   const time = new Date(at)
   const context = dotted(
     source === 'title' && 'Title',
+    source === 'recap' && 'Recap',
     source === 'summary' && 'Summary',
     namesModel && model,
   )

@@ -9,6 +9,7 @@ const SOURCES: Record<UsageSource, string> = {
   child: 'Children',
   summary: 'Compaction',
   title: 'Title',
+  recap: 'Recaps',
 }
 
 const PARTS: [keyof UsageSum, string][] = [

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useRef } from 'react'
 import { CHAT_KIND, DEFAULT_KIND } from '../../shared/kinds.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { SessionMenu } from '../commands/SessionMenu.tsx'
+import { RemindersButton } from '../reminders/RemindersButton.tsx'
 import { act, focusComposer, openSession, toggleInspector } from '../store/actions.ts'
 import { useApp, useStore } from '../store/store.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
@@ -18,6 +19,7 @@ export function SessionHeader({ session }: { session: string }): ReactNode {
     <header className="bar session-head">
       {row && <Identity row={row} />}
       <span className="grow" />
+      <RemindersButton />
       <SessionMenu session={session} place="below" returnFocus={() => menuButton.current?.focus()}>
         <IconButton ref={menuButton} label="Session actions" icon={Ellipsis} />
       </SessionMenu>

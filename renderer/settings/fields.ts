@@ -102,6 +102,12 @@ export const FIELDS: Record<FieldKey, Field> = {
     hint: 'The model shortens a long first prompt into a title.',
     control: 'switch',
   },
+  recaps: {
+    section: 'Sessions',
+    label: 'Recaps',
+    hint: 'A few sentences on what a session did while you were away.',
+    control: 'switch',
+  },
   asleep_minutes: {
     section: 'Sessions',
     label: 'Asleep after',

@@ -3,7 +3,7 @@ import type { AppState } from '../../shared/commands.ts'
 import type { Synced } from './pushes.ts'
 
 export type DialogName =
-  'limits' | 'usage' | 'settings' | 'models' | 'palette' | 'search' | 'erase' | 'project'
+  'limits' | 'usage' | 'settings' | 'models' | 'palette' | 'search' | 'erase' | 'reminders' | 'project'
 
 export interface WindowState extends Synced {
   /** Why `app.sync` failed, if it did. */
@@ -13,6 +13,8 @@ export interface WindowState extends Synced {
   dialogProject: string
   /** What the palette opens with. */
   paletteQuery: string
+  /** What the form of the `reminders` dialog opens with. */
+  reminderPrompt: string
   /** The scratch session that the `erase` dialog asks about. */
   erasing: string | null
   renaming: { session: string; place: 'rail' | 'header' } | null
@@ -49,6 +51,7 @@ export const useStore = create<WindowState>(() => ({
   dialog: null,
   dialogProject: '',
   paletteQuery: '',
+  reminderPrompt: '',
   erasing: null,
   renaming: null,
   chosenProject: null,

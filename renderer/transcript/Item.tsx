@@ -1,6 +1,7 @@
 import { Brain, Info, Repeat, TriangleAlert } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
+import { UserNote } from '../reminders/UserNote.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { formatDuration } from '../ui/format.ts'
 import { Actions, ForkButton, RetryButton } from './Actions.tsx'
@@ -38,6 +39,8 @@ function bodyOf({ session, item, tail, earlier, closing }: Props): ReactNode {
   switch (item.kind) {
     case 'prompt':
       return <Prompt session={session} item={item} editable={!earlier} />
+    case 'user-note':
+      return <UserNote text={item.text} />
     case 'report':
       return <Report session={session} item={item} />
     case 'fresh-start':

@@ -1,4 +1,4 @@
-import { Pencil } from 'lucide-react'
+import { AlarmClock, Pencil } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
 import { toggleItem } from '../store/actions.ts'
@@ -18,7 +18,11 @@ interface Props {
   editable: boolean
 }
 
-export function Prompt({ session, item: { key, messageId, text, at }, editable }: Props): ReactNode {
+export function Prompt({
+  session,
+  item: { key, messageId, text, at, reminder },
+  editable,
+}: Props): ReactNode {
   const open = useStore((state) => state.unfolded.has(key))
   const edited = useEdit(messageId)
   const [clicked, setClicked] = useState(false)
@@ -35,7 +39,16 @@ export function Prompt({ session, item: { key, messageId, text, at }, editable }
   const long = start.length < whole.length
   return (
     <>
-      <article className="prompt" aria-label="You" title={new Date(at).toLocaleString()}>
+      <article
+        className="prompt"
+        aria-label={reminder ? 'Reminder' : 'You'}
+        title={new Date(at).toLocaleString()}
+      >
+        {reminder && (
+          <div className="card-label hint">
+            <AlarmClock size={12} /> {reminder === 'user' ? 'Your reminder' : "The agent's reminder"}
+          </div>
+        )}
         <p>{long && !open ? `${start}…` : whole}</p>
         {long && (
           <Button look="quiet" aria-expanded={open} onClick={() => toggleItem(key)}>

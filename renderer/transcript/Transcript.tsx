@@ -4,6 +4,7 @@ import { type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react'
 import { Virtualizer, type VirtualizerHandle } from 'virtua'
 import { isRunning } from '../../shared/session-state.ts'
 import type { TranscriptItem } from '../../shared/transcript.ts'
+import { TranscriptEnd } from '../reminders/TranscriptEnd.tsx'
 import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
 import { Activity } from './Activity.tsx'
@@ -97,6 +98,7 @@ export function Transcript({ session }: { session: string }): ReactNode {
               task.
             </p>
           )}
+          <TranscriptEnd session={session} running={running} />
         </div>
       </div>
       {away && (

@@ -34,7 +34,8 @@ export const test = base.extend<Fixtures>({
     await use(async ({ files, config = {}, env, executable } = {}) => {
       const folders = makeFolders(files)
       const model = 'model' in config ? {} : { endpoint: endpoint.url, model: SCRIPTED_MODEL }
-      writeConfig(folders.dataDir, { ...model, ...config })
+      // A recap is a model call at a time that no test of something else has scripted.
+      writeConfig(folders.dataDir, { recaps: false, ...model, ...config })
       const app = new App(folders, env, executable)
       apps.push(app)
       await app.start()

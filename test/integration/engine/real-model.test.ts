@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { getLlama } from 'node-llama-cpp'
 import { expect, onTestFinished, test } from 'vitest'
 import { Vocabulary } from '../../../main/engine/local/vocabulary.ts'
-import { startTitler } from '../../../main/fleet/titler.ts'
+import { startChores } from '../../../main/fleet/chores.ts'
+import { titler } from '../../../main/fleet/titler.ts'
 import { assets } from '../../support/assets.ts'
 import { writeConfig } from '../../support/folders.ts'
 import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
@@ -132,7 +133,7 @@ test.each(['llama-bpe', 'llama-spm', 'phi-3', 'qwen35', 'gemma-4'])(
 
 test('with one slot, a title between two tasks leaves the second warm', async () => {
   const app = localCore({ settings: small({ max_turns: 5, max_output: 400 }) })
-  onTestFinished(startTitler(app.fleet, () => {}))
+  onTestFinished(startChores(app.fleet, [titler], () => {}))
   const text = 'What is the capital of France? Please answer in one short sentence and nothing else.'
   const { session } = app.fleet.start({ project: null, mode: 'auto', kind: 'chat', text })
   expect(await settled(app.fleet, session)).toEqual({ outcome: 'completed' })

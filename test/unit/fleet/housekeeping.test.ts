@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest'
-import { startTitler, tidyTitle } from '../../../main/fleet/titler.ts'
+import { startChores } from '../../../main/fleet/chores.ts'
+import { tidyTitle, titler } from '../../../main/fleet/titler.ts'
 import { findFiles } from '../../../main/workspace/find-files.ts'
 import { UNDO_MS } from '../../../shared/commands.ts'
 import { messagesOf, settled, until } from '../../support/follow.ts'
@@ -99,7 +100,7 @@ test('a paused fleet starts no turn and no call, says so, and can still be stopp
 
 test('a title is made only while no task runs, gives way to one, and never replaces a name from the user', async () => {
   const { fleet, engine, start } = scriptedFleet()
-  onTestFinished(startTitler(fleet, () => {}))
+  onTestFinished(startChores(fleet, [titler], () => {}))
   const gate = Promise.withResolvers<void>()
   const titles = [{ hold: NEVER }, { text: '"Flaky date test."' }]
   engine.reply = ({ aside, messages }) =>
@@ -125,7 +126,7 @@ test('a title is made only while no task runs, gives way to one, and never repla
 
 test('a session that waits for the user holds up no title', async () => {
   const { fleet, engine, start } = scriptedFleet()
-  onTestFinished(startTitler(fleet, () => {}))
+  onTestFinished(startChores(fleet, [titler], () => {}))
   engine.reply = ({ aside, messages }) =>
     aside
       ? { text: 'Date test' }

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
+import { startChores } from '../../../main/fleet/chores.ts'
 import type { Session } from '../../../main/fleet/session.ts'
-import { startTitler } from '../../../main/fleet/titler.ts'
+import { titler } from '../../../main/fleet/titler.ts'
 import { eventsOf, settled, until } from '../../support/follow.ts'
 import { calling } from '../../support/scripted-engine.ts'
 import { machine } from './machine.ts'
@@ -30,7 +31,7 @@ test("children and forks inherit a session's model, and a command line's flag wi
 
 test("a title is made by the session's model, and only if that is still loaded", async () => {
   const { fleet, start, history } = machine(6)
-  onTestFinished(startTitler(fleet, () => {}))
+  onTestFinished(startChores(fleet, [titler], () => {}))
   const [first, second] = [start(LONG, 'b'), start(LONG, 'c')]
   await until(fleet, () => second.log.state.titleBy === 'model')
   expect([modelsOf(first), modelsOf(second)]).toEqual([['b'], ['c', 'c']])

@@ -20,6 +20,7 @@ test('the tools and their arguments keep their public names and order', () => {
     'ask-user(question, options?)',
     'delegate(task, kind?, fork?, deadline_secs?)',
     'session-status()',
+    'remind(text?, when?, cancel?)',
   ])
 })
 
@@ -32,7 +33,7 @@ test('the specs are short and carry no schema noise', () => {
 test('an unknown tool is invalid, and the known ones are named', async () => {
   expect(await createBench().run('delete', {})).toMatchObject({
     status: 'invalid',
-    text: 'There is no tool "delete". The tools are read, write, edit, search, shell, job, ask-user, delegate, session-status.',
+    text: 'There is no tool "delete". The tools are read, write, edit, search, shell, job, ask-user, delegate, session-status, remind.',
   })
 })
 

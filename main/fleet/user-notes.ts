@@ -1,0 +1,73 @@
+/** Stores the user's notes, and hands them to a conversation. */
+import { randomUUID } from 'node:crypto'
+import { FlotillaError } from '../../shared/errors.ts'
+import type { SessionEvent } from '../../shared/events.ts'
+import type { UserMessage } from '../../shared/messages.ts'
+import {
+  MAX_NOTE_CHARS,
+  MAX_WAITING_CHARS,
+  MAX_WAITING_NOTES,
+  noteForModel,
+  noteIn,
+} from '../../shared/notes.ts'
+import type { Session } from './session.ts'
+
+/** Returns the text as it is stored. */
+export function checkNote(words: string): string {
+  const text = words.trim().toWellFormed()
+  if (text === '') throw new FlotillaError('input', 'The note is empty.')
+  if (text.length > MAX_NOTE_CHARS) {
+    throw new FlotillaError(
+      'input',
+      `The note is longer than ${MAX_NOTE_CHARS.toLocaleString('en-US')} characters. Put it in a file, and name that in a note.`,
+    )
+  }
+  return text
+}
+
+/** Returns false, and stores nothing, if the session has had a note with this id. */
+export function addNote({ log }: Session, words: string, noteId?: string): boolean {
+  const text = checkNote(words)
+  if (noteId !== undefined && log.events().some((old) => old.type === 'note-added' && old.noteId === noteId))
+    return false
+  const { notes } = log.state
+  const chars = notes.reduce((sum, note) => sum + note.text.length, text.length)
+  if (notes.length >= MAX_WAITING_NOTES || chars > MAX_WAITING_CHARS) {
+    throw new FlotillaError(
+      'input',
+      `There is no room beside the ${notes.length} notes that wait for this session's next turn. Send a prompt, or remove some.`,
+    )
+  }
+  log.record({ type: 'note-added', noteId: noteId ?? randomUUID(), text })
+  return true
+}
+
+export function cancelNote({ log }: Session, noteId: string): void {
+  if (!log.state.notes.some((note) => note.noteId === noteId))
+    throw new FlotillaError('input', 'The model has been given that note already.')
+  log.record({ type: 'note-cancelled', noteId })
+}
+
+/** The notes that wait, as messages. Logging one ends its wait. */
+export function waitingNotes({ log }: Session): Omit<UserMessage, 'id' | 'role'>[] {
+  return log.state.notes.map(({ noteId, text }) => ({
+    source: 'background',
+    noteId,
+    text: noteForModel(text),
+  }))
+}
+
+/** The events that have the notes after a message wait again, for when the conversation goes back to it. */
+export function notesAfter({ log }: Session, messageId: string): SessionEvent[] {
+  const messages = log
+    .events()
+    .flatMap((event) => (event.type === 'message' && !event.carried ? event.message : []))
+  const start = messages.findIndex(({ id }) => id === messageId)
+  // An earlier edit has left copies of some on a side branch.
+  const notes = new Map<string, string>()
+  for (const message of messages.slice(start)) {
+    if (message.role === 'user' && message.noteId !== undefined)
+      notes.set(message.noteId, noteIn(message.text))
+  }
+  return [...notes].map(([noteId, text]) => ({ type: 'note-added', noteId, text }))
+}
