@@ -53,6 +53,8 @@ export interface CallLog {
   rewound: boolean
   /** It has been compacted since that call. */
   compacted: boolean
+  /** As it was before each rewind that can be undone. */
+  beforeRewind: Readonly<Record<string, CallLog>>
 }
 
 export const NO_CALLS: CallLog = {
@@ -63,6 +65,7 @@ export const NO_CALLS: CallLog = {
   last: null,
   rewound: false,
   compacted: false,
+  beforeRewind: {},
 }
 
 /** The last token of a reply that was cut or stopped was sampled, and never evaluated. */
@@ -87,7 +90,18 @@ export function applyToCalls(log: CallLog, event: LoggedEvent): CallLog {
     case 'rewound': {
       let { head } = log
       while (head !== null && head.messageId !== event.headId) head = head.parent
-      return { ...log, head, rewound: true }
+      const beforeRewind = { ...log.beforeRewind, ...(event.undoId && { [event.undoId]: log }) }
+      return { ...log, head, rewound: true, beforeRewind }
+    }
+    case 'rewind-undone': {
+      const before = log.beforeRewind[event.undoId]
+      if (before === undefined) return log
+      return {
+        ...log,
+        head: before.head,
+        frame: before.frame,
+        rewound: before.rewound || before.last !== log.last,
+      }
     }
     case 'turn-started':
       return { ...log, records: [...log.records, started(log, event)] }

@@ -24,6 +24,7 @@ import { type ProjectSettings, projectPatchSchema } from './project.ts'
 import type { SessionRow } from './rail.ts'
 import { recapCommands } from './recap.ts'
 import { reminderCommands } from './reminders.ts'
+import { type ReviewResults, reviewCommands } from './review.ts'
 import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
 
 export const MAX_PROMPT_CHARS = 1_000_000
@@ -93,6 +94,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('search.files', { project: path, query: z.string().max(500) }),
   /** Recent prompts, newest first: the session's own, then those of the others. */
   command('search.prompts', { session: id.nullable() }),
+  ...reviewCommands,
   command('fleet.pause', { paused: z.boolean() }),
   command('model.unload', {}),
   /** Opens the session in a window of its own. */
@@ -174,7 +176,7 @@ export interface ToolSwitch {
   on: boolean
 }
 
-interface Results {
+interface Results extends ReviewResults {
   'session.status': SessionStatus
   'check.read': LimitResults['check.read']
   'usage.read': LimitResults['usage.read']

@@ -9,6 +9,7 @@ import type { ModelChoice } from './models.ts'
 import type { NoteEvent } from './notes.ts'
 import type { RecapEvent } from './recap.ts'
 import type { Reminded, ReminderEvent } from './reminders.ts'
+import type { ReviewEvent } from './review.ts'
 import type { Mode, SettingsPatch } from './settings.ts'
 import type { Tokens } from './usage.ts'
 import type { WorktreeEvent } from './worktree.ts'
@@ -109,8 +110,9 @@ export type SessionEvent =
   | { type: 'deleted'; deleted: boolean }
   /** A new conversation begins. The old one stays in the log. */
   | { type: 'fresh-start' }
-  /** The conversation goes on from `headId`. The message `from` and all after it become a side branch. */
-  | { type: 'rewound'; frameId: string; headId: string | null; from: string }
+  /** The conversation goes on from `headId`. The message `from` and all after it become a side branch. With `undoId` it can be undone. */
+  | { type: 'rewound'; frameId: string; headId: string | null; from: string; undoId?: string }
+  | ReviewEvent
   /** `first` goes to the head of the queue. */
   | ({ type: 'prompt-queued'; first?: boolean } & Prompt)
   /** `discarded`: its session or conversation was closed. */

@@ -22,6 +22,7 @@ export function railEffect(event: SessionEvent | LiveEvent): RailEffect {
     case 'child-spent':
     case 'context-measured':
     case 'deadline-told':
+    case 'files-changed':
     case 'tools-changed':
     case 'note-added':
     case 'note-cancelled':

@@ -1,3 +1,4 @@
+import type { ChangeStat } from './review.ts'
 import type { Mode } from './settings.ts'
 import type { Worktree } from './worktree.ts'
 
@@ -23,6 +24,8 @@ export interface SessionRow {
   busy: boolean
   /** Whether a task runs, so that there is something to stop. */
   inTask: boolean
+  /** Set once it has changed a file. */
+  changes?: ChangeStat
   pinned: boolean
   archived: boolean
   scratch: boolean

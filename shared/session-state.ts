@@ -17,6 +17,7 @@ import { type Note, withoutNote } from './notes.ts'
 import { railEffect } from './rail-effect.ts'
 import type { Recap } from './recap.ts'
 import { type ReminderState, withReminder } from './reminders.ts'
+import { type ChangeStat, reviewChangeOf, type Untold } from './review.ts'
 import { withCall } from './session-figures.ts'
 import { describeOutcome } from './transcript.ts'
 import { type UsageRow, withUsage } from './usage.ts'
@@ -62,6 +63,7 @@ interface ConversationState {
   /** Children that have not ended, and reports that the model has not been given. */
   owed: string[]
   reports: { child: string; text: string }[]
+  untold: Untold[]
   /** The next prompt as last counted, or the last turn's prompt and reply together. */
   contextTokens: number | null
   measuredBy: 'actual' | 'estimate'
@@ -98,6 +100,7 @@ export interface SessionState extends SessionOrigin, ConversationState, Reminder
   queue: Prompt[]
   /** Those that the model has not been given. */
   notes: Note[]
+  changes: ChangeStat | null
   window: TaskWindow | null
   tokensPerSecond: number | null
 }
@@ -112,6 +115,7 @@ const NEW_CONVERSATION: ConversationState = {
   recap: null,
   owed: [],
   reports: [],
+  untold: [],
   contextTokens: null,
   measuredBy: 'actual',
   contextParts: null,
@@ -147,6 +151,7 @@ export const EMPTY_SESSION: SessionState = {
   notes: [],
   reminders: [],
   lastReminderId: 0,
+  changes: null,
   window: null,
   tokensPerSecond: null,
 }
@@ -202,6 +207,11 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
         contextTokens: null,
         contextParts: null,
       }
+    case 'files-changed':
+    case 'files-counted':
+    case 'files-restored':
+    case 'rewind-undone':
+      return reviewChangeOf(state, event)
     case 'limits-changed':
       return withLimits(state, event)
     case 'deadline-told':
@@ -249,7 +259,7 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
         settings,
         reminder,
       }
-      return { queue: without(state.queue, event.promptId), task }
+      return { queue: without(state.queue, event.promptId), task, untold: [] }
     }
     case 'task-ended':
       return {

@@ -54,6 +54,8 @@ const fields = {
   /** The mode that a new session starts in. */
   mode: modeSchema,
   theme: z.enum(['system', 'light', 'dark']),
+  /** The command that opens a changed file, with `{file}` and `{line}` where they go, or `auto` to look for one. */
+  editor: z.string().trim().min(1).max(2_000),
   /** Whether the model shortens a long first prompt into a title. */
   titles: z.boolean(),
   /** Whether a recap greets the user on a session whose work ended unseen. */
@@ -101,6 +103,7 @@ export const DEFAULT_SETTINGS: Settings = {
   deadline_notice_secs: 300,
   mode: 'auto',
   theme: 'system',
+  editor: 'auto',
   titles: true,
   recaps: true,
   asleep_minutes: 30,

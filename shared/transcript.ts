@@ -4,6 +4,7 @@ import { type LoggedEvent, type Outcome, payloadOf } from './events.ts'
 import type { CheckRun } from './limits.ts'
 import type { Message, ToolCall, ToolResult } from './messages.ts'
 import { type Note, noteIn } from './notes.ts'
+import { type RewindRow, withRewind } from './transcript-rewinds.ts'
 
 export type TranscriptItem = { key: string } & (
   | { kind: 'prompt'; messageId: string; text: string; at: number; reminder?: 'user' | 'model' }
@@ -11,6 +12,7 @@ export type TranscriptItem = { key: string } & (
   | { kind: 'report'; messageId: string; child: string | null; text: string }
   /** What stands above it is an earlier conversation. */
   | { kind: 'fresh-start'; at: number }
+  | RewindRow
   /** What the kernel told the model. */
   | { kind: 'note'; text: string; keepWorking?: true }
   /** What the engine told the user. */
@@ -53,10 +55,10 @@ export function applyToTranscript(items: Items, event: LoggedEvent): Items {
       const told = items.some((item) => item.kind === 'notice' && item.text === event.text)
       return told ? items : [...items, { key: `notice:${items.length}`, kind: 'notice', text: event.text }]
     }
-    case 'rewound': {
-      const index = items.findLastIndex((item) => item.key === event.from)
-      return index < 0 ? items : items.slice(0, index)
-    }
+    case 'rewound':
+    case 'files-restored':
+    case 'rewind-undone':
+      return withRewind(items, event)
     case 'task-ended': {
       const outcome = payloadOf(event)
       if (isClean(outcome)) return items

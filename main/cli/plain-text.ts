@@ -1,5 +1,6 @@
 import { type CheckRun, describeCheck } from '../../shared/limits.ts'
 import type { ToolCall, ToolResult } from '../../shared/messages.ts'
+import { describeRewind } from '../../shared/review.ts'
 import { callSubject, describeOutcome, type TranscriptItem } from '../../shared/transcript.ts'
 
 /** Model output and file contents must not be able to steer the terminal. */
@@ -34,6 +35,8 @@ export function itemText(item: TranscriptItem): string {
       return `[${item.text}]`
     case 'report':
       return `▸ report\n${indented(item.text)}`
+    case 'rewind':
+      return `[${describeRewind(item)}]`
     case 'fresh-start':
       return '[fresh start]'
     case 'thought':

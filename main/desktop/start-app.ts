@@ -13,6 +13,7 @@ import { startPresence } from './presence.ts'
 import { projectCommands } from './project-commands.ts'
 import { QuitGuard } from './quit-guard.ts'
 import { reminderCommands } from './reminder-commands.ts'
+import { reviewCommands } from './review-commands.ts'
 import { sessionCommands } from './session-commands.ts'
 import { stayReachable } from './stay-reachable.ts'
 import { systemCommands } from './system-commands.ts'
@@ -43,6 +44,7 @@ export async function startApp(dataDir: string): Promise<void> {
       'app.sync': (_command, viewer) => viewer.sync(state.whole()),
       'fleet.pause': ({ paused }) => state.setPaused(paused),
       ...sessionCommands(core, windows, state),
+      ...reviewCommands(core),
       ...projectCommands(core),
       ...limitCommands(core, windows),
       ...reminderCommands(core),

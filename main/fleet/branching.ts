@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import type { Message, ToolResult, UserMessage } from '../../shared/messages.ts'
+import { shownMessages } from '../../shared/shown-messages.ts'
 import type { Conversation } from '../kernel/conversation.ts'
 import { PLAN_NOTE } from '../kernel/notes.ts'
 import { conversationOf } from './conversation-of.ts'
@@ -87,22 +88,15 @@ export async function editPrompt(
 }
 
 /** A prompt of the current conversation, also from before a compaction. Null stands for the last. */
-export function findPrompt({ log }: Session, messageId: string | null): UserMessage {
-  let prompts: Message[] = []
-  for (const event of log.events()) {
-    if (event.type === 'fresh-start') prompts = []
-    if (event.type === 'message' && !event.carried) prompts.push(event.message)
-    if (event.type === 'rewound')
-      prompts.length = Math.max(
-        0,
-        prompts.findIndex(({ id }) => id === event.from),
-      )
-  }
+export function findPrompt({ log }: Session, messageId: string | null, verb = 'retry'): UserMessage {
+  const events = log.events()
+  const current = events.slice(events.findLastIndex(({ type }) => type === 'fresh-start') + 1)
+  const prompts = shownMessages(current).map(({ message }) => message)
   const prompt = prompts.filter(isPrompt).findLast(({ id }) => (messageId ?? id) === id)
   if (prompt !== undefined) return prompt
   const why =
     messageId === null
-      ? 'There is no prompt to retry.'
+      ? `There is no prompt to ${verb}.`
       : 'That prompt is not in the current conversation. Fork from it instead.'
   throw new FlotillaError('input', why)
 }

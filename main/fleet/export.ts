@@ -1,9 +1,12 @@
 /** A session as a file: Markdown to read, JSON to process. */
+
 import { applyToCalls, type BreakCause, NO_CALLS } from '../../shared/calls.ts'
 import type { CallSource, LoggedEvent } from '../../shared/events.ts'
 import { describeCheck } from '../../shared/limits.ts'
 import type { Message } from '../../shared/messages.ts'
+import { describeRewind } from '../../shared/review.ts'
 import { applyToSession, EMPTY_SESSION } from '../../shared/session-state.ts'
+import { shownMessages } from '../../shared/shown-messages.ts'
 import {
   applyToTranscript,
   callSubject,
@@ -48,11 +51,7 @@ export interface SessionExport {
 
 export function exportJson(id: string, events: LoggedEvent[]): SessionExport {
   const { title, project, parent, kind, createdAt, usage } = events.reduce(applyToSession, EMPTY_SESSION)
-  const messages: Message[] = []
-  for (const event of events) {
-    if (event.type === 'message' && !event.carried) messages.push(event.message)
-    if (event.type === 'rewound') messages.length = messages.findIndex((message) => message.id === event.from)
-  }
+  const messages = shownMessages(events).map(({ message }) => message)
   return {
     id,
     title,
@@ -144,6 +143,8 @@ function sectionOf(item: TranscriptItem): string {
       )
     case 'compaction':
       return quoted('Compacted:', item.summary)
+    case 'rewind':
+      return `*${describeRewind(item)}*`
     case 'fresh-start':
       return '---\n\n*Fresh start*'
     case 'tool': {

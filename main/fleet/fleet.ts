@@ -11,6 +11,7 @@ import { Gate } from '../engine/gate.ts'
 import { Spend } from '../limits/spend.ts'
 import { Battery } from './battery.ts'
 import { forkInto } from './branching.ts'
+import { Histories } from './histories.ts'
 import type { FleetEvent, FleetHost, SessionHost } from './host.ts'
 import { findKind } from './kinds.ts'
 import { checkProject } from './project.ts'
@@ -52,6 +53,7 @@ export class Fleet {
       gate: new Gate(),
       battery: new Battery(),
       spend: new Spend(),
+      histories: new Histories(host, this.#sessions),
       asleepAfterMs: () => this.#asleepAfterMs,
       publish: (event) => this.#publish(event),
     }
@@ -61,6 +63,7 @@ export class Fleet {
     this.#eraseClosed()
     for (const { tasks } of this.#sessions.values()) tasks.recover()
     for (const { children } of this.#sessions.values()) children.recover()
+    this.#host.histories.recover()
     this.redraw()
   }
 
@@ -221,6 +224,7 @@ export class Fleet {
     await Promise.all(sessions.map((session) => session.stopJobs()))
     this.#cancelSleep()
     this.#eraseClosed()
+    await this.#host.histories.close()
   }
 
   #add(id: string, state: SessionState, parent: Session | null): Session {
@@ -249,6 +253,7 @@ export class Fleet {
 
   #erase(session: Session): void {
     for (const { id } of session.tree) this.#host.engines.forget(id)
+    this.#host.histories.forget(session)
     this.#host.store.erase(session.tree.map(({ id }) => id))
     this.#forget(session)
   }

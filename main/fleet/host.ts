@@ -6,6 +6,7 @@ import type { Gate } from '../engine/gate.ts'
 import type { Spend } from '../limits/spend.ts'
 import type { Store } from '../store/store.ts'
 import type { Battery } from './battery.ts'
+import type { Histories } from './histories.ts'
 
 export type FleetEvent = Extract<
   Push,
@@ -35,6 +36,7 @@ export interface SessionHost extends FleetHost {
   gate: Gate
   battery: Battery
   spend: Spend
+  histories: Histories
   asleepAfterMs(): number
   publish(event: FleetEvent): void
 }

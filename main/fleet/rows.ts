@@ -58,6 +58,7 @@ export function rowOf(id: string, state: SessionState, live: LiveState): Session
     detail: line,
     busy,
     inTask,
+    ...(state.changes && { changes: state.changes }),
     pinned,
     archived,
     scratch,

@@ -1,6 +1,6 @@
 import { FlotillaError, toErrorData } from '../../shared/errors.ts'
 import type { Outcome, Prompt } from '../../shared/events.ts'
-import { outcomeNote, PLAN_NOTE } from '../kernel/notes.ts'
+import { outcomeNote, PLAN_NOTE, restoredNote } from '../kernel/notes.ts'
 import { stopOf, TaskStop } from '../kernel/stop.ts'
 import { runCompaction, runTask } from '../kernel/task.ts'
 import { conversationOf } from './conversation-of.ts'
@@ -94,7 +94,9 @@ function notesFor({ log, jobs, lineage }: Session, { compact }: Prompt): string[
   const previous = log.state.task?.outcome
   const planning =
     !compact && modeOf(lineage) === 'plan' && log.state.project !== null && log.state.parent === null
-  return [previous && outcomeNote(previous, jobs), planning && PLAN_NOTE].filter(
-    (note) => typeof note === 'string',
-  )
+  return [
+    previous && outcomeNote(previous, jobs),
+    restoredNote(log.state.untold),
+    planning && PLAN_NOTE,
+  ].filter((note) => typeof note === 'string')
 }

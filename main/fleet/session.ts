@@ -8,10 +8,12 @@ import type { SessionState } from '../../shared/session-state.ts'
 import { MODES, type Mode } from '../../shared/settings.ts'
 import { createToolbox, type SessionToolbox } from '../tools/toolbox.ts'
 import { Asks } from './asks.ts'
+import { Changes } from './changes.ts'
 import { Children } from './children.ts'
 import type { SessionHost } from './host.ts'
 import { allowsTool, type Lineage, modeOf, toolSwitches } from './permissions.ts'
 import { worktreeOf } from './project.ts'
+import { Recorder } from './recorder.ts'
 import { reminderDesk } from './reminders.ts'
 import { rowOf } from './rows.ts'
 import { SessionLimits } from './session-limits.ts'
@@ -33,6 +35,8 @@ export class Session {
   readonly tasks: Tasks
   readonly children: Children
   readonly limits: SessionLimits
+  readonly changes = new Changes(this)
+  readonly recorder = new Recorder(this)
   progress: Progress | null = null
   #toolbox: SessionToolbox | null = null
   #calls: ToolCall[] = []
@@ -118,7 +122,9 @@ export class Session {
       delegate: (request) => this.children.start(request).id,
       status: () => this.limits.status(),
       reminders: reminderDesk(this),
+      track: (...args) => this.recorder.track(...args),
       onJobsChange: () => {
+        this.recorder.jobsChanged()
         this.host.publish({ type: 'jobs', session: this.id, jobs: this.jobs })
         this.notice({ type: 'jobs-changed' })
       },

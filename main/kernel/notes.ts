@@ -1,7 +1,9 @@
 /** What the kernel tells the model. A note travels as user text, since many templates refuse a later system message. */
+
 import type { Job, Outcome } from '../../shared/events.ts'
 import { type CheckRun, type DoneCheck, instantText } from '../../shared/limits.ts'
 import type { Message, ToolResult } from '../../shared/messages.ts'
+import type { Untold } from '../../shared/review.ts'
 import { describeOutcome, isClean } from '../../shared/transcript.ts'
 
 export const EMPTY_REPLY_NOTE =
@@ -96,6 +98,14 @@ export function outcomeNote(outcome: Outcome, jobs: Job[]): string | null {
         : `The previous task failed. ${outcome.error.message}`
   const running = jobs.map(({ id, command }) => `${id} (${command.slice(0, 80)})`).join(', ')
   return `${what} ${running ? `Jobs still running: ${running}.` : 'No jobs are running.'}`
+}
+
+/** Precedes the next prompt after files were put back under a conversation that stays. */
+export function restoredNote(untold: Untold[]): string | null {
+  const paths = [...new Set(untold.flatMap((entry) => entry.paths))]
+  if (paths.length === 0) return null
+  const more = paths.length > MAX_FILES_NAMED ? ` and ${paths.length - MAX_FILES_NAMED} more` : ''
+  return `The user has undone changes to these files, so they are not as you last saw them: ${paths.slice(0, MAX_FILES_NAMED).join(', ')}${more}.`
 }
 
 /** The result that a forked child finds for the calls of the reply that forked it. */

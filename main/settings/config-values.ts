@@ -18,6 +18,7 @@ const EXPECTED: Partial<Record<Key, string>> = {
   profile: `must be one of auto, ${PROFILES.join(', ')}`,
   mode: `must be one of ${MODES.join(', ')}`,
   theme: 'must be one of system, light, dark',
+  editor: "must be auto or an editor's command",
   asleep_minutes: 'must be a whole number from 1 to 100000',
   unload_minutes: 'must be a whole number from 0 to 100000',
   deadline_notice_secs: 'must be a whole number from 0 to 100000',
@@ -87,6 +88,7 @@ export function typed(key: Key, text: string): unknown {
   if (key === 'model' || key === 'endpoint') return text
   const word = text.toLowerCase()
   if (key === 'daily_tokens' || key === 'max_input_tokens') return parseCount(word) ?? word
+  if (key === 'editor') return word === 'auto' ? word : text
   if (key === 'quick_shortcut') return /^(off|none|false|no)$/.test(word) ? 'off' : text
   if (typeof DEFAULT_SETTINGS[key] === 'boolean' || key === 'flash_attention') {
     const [yes, no] = key === 'flash_attention' ? ['on', 'off'] : [true, false]

@@ -27,6 +27,8 @@ const COMMENTS: Record<keyof Settings, string> = {
     'The model is told of a deadline with a tenth of it left, and at most this. 0: never.',
   mode: `The mode that a new session starts in: ${MODES.join(', ')}.`,
   theme: 'system, light or dark.',
+  editor:
+    'The command that opens a changed file, such as code --goto {file}:{line}. auto: one that is found.',
   titles: 'Whether the model shortens a long first prompt into a title.',
   recaps: 'Whether a recap greets you on a session whose work ended while it was not shown.',
   asleep_minutes: 'An idle session with no mark is asleep after this many minutes.',

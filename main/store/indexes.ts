@@ -1,4 +1,5 @@
 import type { LoggedEvent } from '../../shared/events.ts'
+import { shownMessages } from '../../shared/shown-messages.ts'
 import type { Database } from './database.ts'
 import { passagesOf } from './search.ts'
 
@@ -15,22 +16,16 @@ export function indexEvent(db: Database, sessionId: string, seq: number | bigint
         event.parentId,
         seq,
       )
-      for (const { key, role, text } of event.carried ? [] : passagesOf(event.message)) {
-        db.prepare('INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)').run(
-          sessionId,
-          seq,
-          event.at,
-          key,
-          role,
-          text,
-        )
-      }
+      if (!event.carried) addPassages(db, sessionId, seq, event)
       return
     case 'rewound':
       // A side branch is not in the transcript, so a hit in it would lead nowhere.
       db.prepare(
         'DELETE FROM passages WHERE session_id = ? AND seq >= (SELECT seq FROM messages WHERE id = ?)',
       ).run(sessionId, event.from)
+      return
+    case 'rewind-undone':
+      if (event.conversation) reindex(db, sessionId)
       return
     case 'turn-started':
       db.prepare(
@@ -45,4 +40,39 @@ export function indexEvent(db: Database, sessionId: string, seq: number | bigint
          first_token_ms = @firstTokenMs, tokens_per_second = @tokensPerSecond WHERE id = @replyId`,
       ).run({ ...event, input: null, cached: null, output: null, ...event.usage })
   }
+}
+
+function addPassages(
+  db: Database,
+  sessionId: string,
+  seq: number | bigint,
+  { at, message }: LoggedEvent & { type: 'message' },
+): void {
+  for (const { key, role, text } of passagesOf(message))
+    db.prepare('INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)').run(
+      sessionId,
+      seq,
+      at,
+      key,
+      role,
+      text,
+    )
+}
+
+/** Leaves a session with the passages of its transcript, and no others. */
+function reindex(db: Database, sessionId: string): void {
+  const events = db
+    .prepare<[string], { data: string }>(
+      `SELECT seq, at, type, data FROM events
+       WHERE session_id = ? AND type IN ('message', 'rewound', 'rewind-undone') ORDER BY seq`,
+    )
+    .all(sessionId)
+    .map(({ data, ...row }): LoggedEvent & { seq: number } => ({ ...JSON.parse(data), ...row }))
+  const shown = shownMessages(events)
+  db.prepare('DELETE FROM passages WHERE session_id = ? AND seq NOT IN (SELECT value FROM json_each(?))').run(
+    sessionId,
+    JSON.stringify(shown.map(({ seq }) => seq)),
+  )
+  const indexed = new Set(db.prepare('SELECT seq FROM passages WHERE session_id = ?').pluck().all(sessionId))
+  for (const event of shown) if (!indexed.has(event.seq)) addPassages(db, sessionId, event.seq, event)
 }

@@ -5,6 +5,7 @@ import type { Frame, Message } from '../../shared/messages.ts'
 import { applyToSession, EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { Database } from './database.ts'
 import { Days } from './days.ts'
+import { FileEvents } from './file-events.ts'
 import { indexEvent } from './indexes.ts'
 import { Projects } from './projects.ts'
 import { recentPrompts, searchPassages } from './search.ts'
@@ -24,12 +25,14 @@ const toEvent = ({ at, type, data }: EventRow): LoggedEvent => ({ ...JSON.parse(
 export class Store {
   readonly projects: Projects
   readonly days: Days
+  readonly files: FileEvents
   readonly #db: Database
 
   constructor(db: Database) {
     this.#db = db
     this.projects = new Projects(db, (work) => this.#write(work))
     this.days = new Days(db)
+    this.files = new FileEvents(db, (work) => this.#write(work))
   }
 
   /** Oldest first. */

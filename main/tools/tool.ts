@@ -12,11 +12,18 @@ import type { ReminderDesk } from './remind.ts'
 export interface ToolContext extends Folders, Omit<CallContext, 'started'> {
   mode(): Mode
   jobs: Jobs
+  track: Track
   status(): StatusReport
   reminders: ReminderDesk
   /** Starts a child, and returns its id. Throws a `FlotillaError`, in words for the model, when it may not. */
   delegate(request: Delegation): string
 }
+
+/** What a call is about to do: write the file at a real path, or run a command. */
+export type Deed = { path: string } | { command: string }
+
+/** Has the file history record what `act` changes. */
+export type Track = <Value>(deed: Deed, signal: AbortSignal, act: () => Promise<Value>) => Promise<Value>
 
 export interface Delegation {
   task: string

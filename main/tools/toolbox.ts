@@ -19,7 +19,7 @@ import { remind } from './remind.ts'
 import { search } from './search.ts'
 import { sessionStatus } from './session-status.ts'
 import { shell } from './shell.ts'
-import type { Tool, ToolContext } from './tool.ts'
+import type { Tool, ToolContext, Track } from './tool.ts'
 import { write } from './write.ts'
 
 export interface ToolboxOptions {
@@ -32,6 +32,7 @@ export interface ToolboxOptions {
   delegate: ToolContext['delegate']
   status: ToolContext['status']
   reminders: ToolContext['reminders']
+  track?: Track
   onJobsChange(): void
 }
 
@@ -52,6 +53,7 @@ export function usableIn(mode: Mode): string[] {
 
 export function createToolbox(options: ToolboxOptions): SessionToolbox {
   const { project, dataDir } = options
+  const track: Track = options.track ?? ((_deed, _signal, act) => act())
   const jobs = new Jobs(() => options.onJobsChange())
   return {
     async run(call, context) {
@@ -59,6 +61,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
         project,
         dataDir,
         jobs,
+        track,
         delegate: options.delegate,
         status: options.status,
         reminders: options.reminders,
@@ -75,7 +78,9 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
       return { ...result, text: clip(result.text, context) }
     },
     runCheck: (check, context) =>
-      runCheck((command) => jobs.start(command, project, context.signal), check, context),
+      track(check, context.signal, () =>
+        runCheck((command) => jobs.start(command, project, context.signal), check, context),
+      ),
     watchFiles() {
       const instant = Date.now()
       return () => changedSince(project, instant)
@@ -109,7 +114,10 @@ async function dispatch(
   if (typeof cleared !== 'string') return cleared
   if (context.signal.aborted) return NOT_STARTED
   caller.started()
-  return step.act(cleared === 'approved')
+  const act = (): Promise<ToolResult> => step.act(cleared === 'approved')
+  const access = step.intent?.access
+  if (access === undefined || access.kind === 'read') return act()
+  return context.track(access.kind === 'write' ? access.place : access, context.signal, act)
 }
 
 function invalid(text: string): ToolResult {

@@ -1,3 +1,4 @@
+import { UndoDialog } from '../review/UndoDialog.tsx'
 import './app.css'
 import type { ReactNode } from 'react'
 import { FirstRun } from '../models/FirstRun.tsx'
@@ -59,6 +60,8 @@ function Dialogs(): ReactNode {
       return <UsageDialog />
     case 'reminders':
       return <RemindersDialog />
+    case 'undo':
+      return <UndoDialog />
     case 'erase':
       return <EraseDialog />
     case 'palette':

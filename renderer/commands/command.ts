@@ -9,6 +9,9 @@ export type CommandId =
   | 'note'
   | 'reminders'
   | 'undo'
+  | 'rewind'
+  | 'undo-rewind'
+  | 'show-changes'
   | 'mark-seen'
   | 'mode'
   | `mode-${Mode}`

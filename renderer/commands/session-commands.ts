@@ -21,6 +21,7 @@ import { MODES } from '../../shared/settings.ts'
 import { MODE_TEXT } from '../composer/modes.ts'
 import { treeOf } from '../rail/family.ts'
 import { reminderCommands } from '../reminders/commands.ts'
+import { reviewCommands } from '../review/review-commands.ts'
 import { act } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import type { CommandSpec } from './command.ts'
@@ -84,6 +85,7 @@ export function sessionCommands(row: SessionRow, app: AppState): CommandSpec[] {
       run: () => void act({ type: 'task.retry', session }),
     },
     ...reminderCommands(row),
+    ...reviewCommands(row),
     {
       id: 'open-window',
       label: 'Open in its own window',

@@ -8,11 +8,13 @@ export interface Facts {
   childTokens: Readonly<Record<string, Tokens>>
   /** The tools of the conversation's frame. Null until it has one. */
   offered: readonly string[] | null
+  /** Rises whenever its changes to files may have changed. */
+  fileCounts: number
   /** The conversation's last done check. `run` is null while it runs. */
   lastCheck: { command: string; run: CheckRun | null } | null
 }
 
-export const NO_FACTS: Facts = { childTokens: {}, offered: null, lastCheck: null }
+export const NO_FACTS: Facts = { childTokens: {}, offered: null, lastCheck: null, fileCounts: 0 }
 
 export function applyToFacts(facts: Facts, event: LoggedEvent): Facts {
   switch (event.type) {
@@ -27,6 +29,8 @@ export function applyToFacts(facts: Facts, event: LoggedEvent): Facts {
     case 'task-ended':
       // Only the app's death leaves a check open.
       return facts.lastCheck?.run === null ? { ...facts, lastCheck: null } : facts
+    case 'files-counted':
+      return { ...facts, fileCounts: facts.fileCounts + 1 }
     case 'fresh-start':
       return { ...facts, offered: null, lastCheck: null }
     default:

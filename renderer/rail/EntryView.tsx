@@ -1,5 +1,6 @@
 import { ChevronRight, Ellipsis, Pin } from 'lucide-react'
 import type { CSSProperties, MouseEvent, ReactNode } from 'react'
+import { LineCounts } from '../review/FileName.tsx'
 import { TitleInput } from '../session/TitleInput.tsx'
 import { openSession, toggleFold } from '../store/actions.ts'
 import { formatNumber } from '../ui/format.ts'
@@ -106,6 +107,7 @@ function SessionEntry(props: Props<Extract<RailEntry, { kind: 'session' }>>): Re
               <span className="grow truncate">{row.title}</span>
               {row.scratch && <span className="tag">Scratch</span>}
               {row.pinned && <Pin size={11} />}
+              {row.changes && <LineCounts {...row.changes} />}
               {projectName && <span className="rail-place hint truncate">{projectName}</span>}
               <span className="spoken">
                 {row.pinned && ', pinned'}

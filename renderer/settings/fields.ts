@@ -215,6 +215,12 @@ export const FIELDS: Record<FieldKey, Field> = {
       ['dark', 'Dark'],
     ],
   },
+  editor: {
+    section: 'Window',
+    label: 'Editor',
+    hint: 'The command that opens a changed file, such as zed. With auto, Flotilla looks for one.',
+    control: 'text',
+  },
 }
 
 /** What a number field's text stands for. Empty means auto; other text is left for the schema to refuse. */
@@ -243,6 +249,7 @@ export function checkField(key: FieldKey, value: unknown): { patch: SettingsPatc
 /** Words for the schemas that bring none of their own. */
 function plainRule(key: FieldKey): string {
   if (key === 'temperature') return 'must be auto or a number from 0 to 2'
+  if (key === 'editor') return 'must be auto or a command'
   if (key === 'quick_shortcut') return 'must be off or a shortcut such as Alt+Space'
   if (key === 'saved_state_gb') return 'must be a number from 0 to 10000'
   if (

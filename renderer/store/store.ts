@@ -3,7 +3,16 @@ import type { AppState } from '../../shared/commands.ts'
 import type { Synced } from './pushes.ts'
 
 export type DialogName =
-  'limits' | 'usage' | 'settings' | 'models' | 'palette' | 'search' | 'erase' | 'reminders' | 'project'
+  | 'limits'
+  | 'usage'
+  | 'settings'
+  | 'models'
+  | 'palette'
+  | 'search'
+  | 'undo'
+  | 'erase'
+  | 'reminders'
+  | 'project'
 
 export interface WindowState extends Synced {
   /** Why `app.sync` failed, if it did. */

@@ -5,7 +5,8 @@ import { act, focusComposer, followTranscript, openSession, showError } from '..
 import { send } from '../store/bridge.ts'
 import { IconButton } from '../ui/Button.tsx'
 
-export const RETRY_HINT = 'Send the last prompt again, in place of what followed it. Files are not reverted.'
+export const RETRY_HINT =
+  'Send the last prompt again, in place of what followed it. Files are not reverted: /undo does that.'
 
 interface Props {
   /** `corner` floats over the item's top edge, `below` has a line of its own, and `beside` ends a one-line row. */

@@ -1,3 +1,4 @@
+import { DiffCode, withBlocks } from './DiffCode.tsx'
 import './diff.css'
 import { type ReactNode, useMemo, useState } from 'react'
 import type { FileDiff } from '../../shared/messages.ts'
@@ -7,20 +8,23 @@ import { ScrollBox } from '../ui/ScrollBox.tsx'
 import { type DiffLine, parseDiff } from './parse-diff.ts'
 
 const FIRST_LINES = 400
-const SIGNS: Partial<Record<DiffLine['kind'], string>> = { added: '+', removed: '−', hunk: '⋯' }
+export const SIGNS: Partial<Record<DiffLine['kind'], string>> = { added: '+', removed: '−', hunk: '⋯' }
 
 export function Diff({ diff }: { diff: FileDiff }): ReactNode {
-  const lines = useMemo(() => withoutFirstHeader(parseDiff(diff.patch)), [diff.patch])
+  const lines = useMemo(
+    () => withBlocks(withoutFirstHeader(parseDiff(diff.patch)), diff.path),
+    [diff.patch, diff.path],
+  )
   const [limit, setLimit] = useState(FIRST_LINES)
   return (
     <ScrollBox className="output diff" label={`Changes to ${diff.path}`}>
       {lines.length === 0 && <pre>{diff.created ? 'An empty file.' : 'No lines change.'}</pre>}
-      {lines.slice(0, limit).map(({ kind, number, text }, index) => (
+      {lines.slice(0, limit).map((line, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a diff's lines never move
-        <div key={index} className="diff-line" data-kind={kind}>
-          <span className="diff-number">{number}</span>
-          <span className="diff-sign">{SIGNS[kind]}</span>
-          <code>{kind === 'hunk' ? null : text}</code>
+        <div key={index} className="diff-line" data-kind={line.kind}>
+          <span className="diff-number">{line.number}</span>
+          <span className="diff-sign">{SIGNS[line.kind]}</span>
+          {line.kind !== 'hunk' && <DiffCode line={line} />}
         </div>
       ))}
       {lines.length > limit && (

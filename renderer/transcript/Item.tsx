@@ -2,6 +2,7 @@ import { Brain, Info, Repeat, TriangleAlert } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
 import { UserNote } from '../reminders/UserNote.tsx'
+import { RewindRow } from '../review/RewindRow.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { formatDuration } from '../ui/format.ts'
 import { Actions, ForkButton, RetryButton } from './Actions.tsx'
@@ -43,6 +44,8 @@ function bodyOf({ session, item, tail, earlier, closing }: Props): ReactNode {
       return <UserNote text={item.text} />
     case 'report':
       return <Report session={session} item={item} />
+    case 'rewind':
+      return <RewindRow session={session} item={item} earlier={earlier} />
     case 'fresh-start':
       return <FreshStart id={item.key} at={item.at} folds={!earlier} />
     case 'text':

@@ -1,6 +1,7 @@
-import { AlarmClock, Pencil } from 'lucide-react'
+import { AlarmClock, History, Pencil } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
+import { askToUndo } from '../review/take-back.ts'
 import { toggleItem } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
@@ -59,6 +60,13 @@ export function Prompt({
       <Actions place="corner">
         <CopyButton label="Copy prompt" text={text} />
         {editable && <IconButton label="Edit prompt" icon={Pencil} onClick={edit} />}
+        {editable && (
+          <IconButton
+            label="Rewind to before this prompt"
+            icon={History}
+            onClick={() => askToUndo(session, { kind: 'prompt', messageId })}
+          />
+        )}
         <ForkButton session={session} messageId={messageId} />
       </Actions>
     </>

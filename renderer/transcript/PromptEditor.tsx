@@ -65,7 +65,7 @@ export function PromptEditor({ session, messageId, text, takesFocus }: Props): R
       <div className="row">
         <p className="hint grow" id={hint}>
           {running ? 'The task stops, and later' : 'Later'} messages leave the conversation. Files are not
-          reverted.
+          reverted: Rewind does that.
         </p>
         <Button onClick={close}>Cancel</Button>
         <Button look="primary" disabled={!ready} onClick={send}>

@@ -1,3 +1,4 @@
+import { isFilesOnly } from '../../shared/transcript-rewinds.ts'
 import './transcript.css'
 import { ArrowDown } from 'lucide-react'
 import { type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react'
@@ -77,7 +78,9 @@ export function Transcript({ session }: { session: string }): ReactNode {
             keepMounted={boundary < 0 ? undefined : [boundary - first]}
           >
             {(item, index) => {
-              const next = shown[index + 1]
+              let after = index + 1
+              while (isFilesOnly(shown[after])) after++
+              const next = shown[after]
               return (
                 <Item
                   key={item.key}
@@ -85,7 +88,7 @@ export function Transcript({ session }: { session: string }): ReactNode {
                   item={item}
                   tail={next ? null : running ? 'live' : 'ended'}
                   earlier={first + index < boundary}
-                  closing={next ? next.kind === 'prompt' || next.kind === 'fresh-start' : !running}
+                  closing={next ? ['prompt', 'fresh-start', 'rewind'].includes(next.kind) : !running}
                   flash={item.key === flash}
                 />
               )

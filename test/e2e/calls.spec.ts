@@ -31,7 +31,7 @@ test('the Calls tab charts and lists every call, and names each break', async ({
   await app.startSession('Read it')
 
   await test.step('the keyboard reaches the tab, where a call shows before it ends', async () => {
-    await app.status.getByRole('tab', { name: 'Status' }).focus()
+    await app.status.getByRole('tab', { name: 'Changes' }).focus()
     await app.page.keyboard.press('ArrowRight')
     await expect(step(0)).toContainText('Running…')
     held.release()

@@ -8,6 +8,7 @@ CREATE TABLE events (
   data       TEXT NOT NULL
 ) STRICT;
 CREATE INDEX events_by_session ON events (session_id, seq);
+CREATE INDEX file_events ON events (session_id, seq) WHERE type IN ('files-changed', 'files-restored');
 CREATE TRIGGER events_are_append_only BEFORE UPDATE ON events
 BEGIN SELECT RAISE(ABORT, 'the event log is append-only'); END;
 
@@ -16,6 +17,7 @@ CREATE TABLE sessions (
   id            TEXT PRIMARY KEY,
   state         TEXT NOT NULL,
   state_version INTEGER NOT NULL,
+  comments      TEXT NOT NULL DEFAULT '[]',
   draft         TEXT NOT NULL DEFAULT ''
 ) STRICT;
 

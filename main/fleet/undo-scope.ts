@@ -1,0 +1,63 @@
+/** What a rewind, a revert or the undo of either takes back. */
+import { FlotillaError } from '../../shared/errors.ts'
+import type { LoggedEvent } from '../../shared/events.ts'
+import type { UserMessage } from '../../shared/messages.ts'
+import type { ConversationPlace, UndoTarget } from '../../shared/review.ts'
+import { applyToSession, EMPTY_SESSION } from '../../shared/session-state.ts'
+import { applyToTranscript, type TranscriptItem } from '../../shared/transcript.ts'
+import type { FileEvent } from '../store/file-events.ts'
+import { findPrompt } from './branching.ts'
+import type { Session } from './session.ts'
+
+export interface UndoScope {
+  /** Those whose changes are taken back. */
+  events: FileEvent[]
+  /** The prompt that leaves the conversation, or for an undo comes back to it. */
+  prompt: Pick<UserMessage, 'id' | 'text'> | null
+  /** How many prompts leave. */
+  prompts: number
+  /** Where an undo puts the conversation. */
+  place: ConversationPlace | null
+}
+
+export function scopeOf(session: Session, target: UndoTarget): UndoScope {
+  const all = session.changes.events()
+  if (target.kind === 'file') {
+    const events = all.map((event) => ({
+      ...event,
+      gap: undefined,
+      changes: event.changes.filter(({ path }) => path === target.path),
+    }))
+    return { events, prompt: null, prompts: 0, place: null }
+  }
+
+  const log = session.log.events()
+  const items = log.reduce<readonly TranscriptItem[]>(applyToTranscript, [])
+  const promptsFrom = (index: number): number =>
+    items.slice(index).filter(({ kind }) => kind === 'prompt').length
+  if (target.kind === 'prompt') {
+    const prompt = findPrompt(session, target.messageId, 'rewind')
+    const start = session.host.store.files.positionOf(prompt.id)
+    const prompts = promptsFrom(items.findIndex(({ key }) => key === prompt.id))
+    return { events: all.filter(({ position }) => position >= start), prompt, prompts, place: null }
+  }
+
+  const index = items.findIndex(({ key }) => key === target.undoId)
+  const row = items[index]
+  if (row?.kind !== 'rewind') throw new FlotillaError('input', 'That has been undone already.')
+  const events = all.filter((event) => event.type === 'files-restored' && event.undoId === target.undoId)
+  const prompt = row.cut.find((item) => item.kind === 'prompt')
+  if (prompt === undefined) return { events, prompt: null, prompts: 0, place: null }
+  if (items.slice(index).some(({ kind }) => kind === 'fresh-start'))
+    throw new FlotillaError('input', 'That rewind belongs to a conversation before a fresh start.')
+  const place = placeBefore(log, target.undoId)
+  return { events, prompt: { id: prompt.key, text: prompt.text }, prompts: promptsFrom(index), place }
+}
+
+function placeBefore(log: LoggedEvent[], undoId: string): ConversationPlace {
+  const end = log.findIndex((event) => event.type === 'rewound' && event.undoId === undoId)
+  const { frameId, headId, task, contextTokens, contextParts } = log
+    .slice(0, end)
+    .reduce(applyToSession, EMPTY_SESSION)
+  return { frameId, headId, task, contextTokens, contextParts }
+}
