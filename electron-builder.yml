@@ -62,6 +62,9 @@ linux:
     - { from: node_modules/node/bin/node, to: node/node }
 
 deb:
-  # A file of the package rather than a link made by a script, which would replace electron-builder's
-  # own script and so lose its AppArmor profile.
-  fpm: [build/package/usr-bin-flotilla=/usr/bin/flotilla]
+  fpm:
+    # The `depends` key would replace electron-builder's own list.
+    - --depends=bubblewrap
+    # A file of the package rather than a link made by a script, which would replace electron-builder's
+    # own script and so lose its AppArmor profile.
+    - build/package/usr-bin-flotilla=/usr/bin/flotilla

@@ -25,6 +25,7 @@ import type { SessionRow } from './rail.ts'
 import { recapCommands } from './recap.ts'
 import { reminderCommands } from './reminders.ts'
 import { type ReviewResults, reviewCommands } from './review.ts'
+import type { SandboxStatus } from './sandbox.ts'
 import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
 
 export const MAX_PROMPT_CHARS = 1_000_000
@@ -129,6 +130,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   ...reminderCommands,
   ...recapCommands,
   command('job.stop', { session: id, job: z.int() }),
+  command('sandbox.status', {}),
   command('project.read', { project: path }),
   command('project.update', { project: path, patch: projectPatchSchema }),
   command('settings.update', { patch: settingsPatchSchema }),
@@ -180,6 +182,7 @@ interface Results extends ReviewResults {
   'session.status': SessionStatus
   'check.read': LimitResults['check.read']
   'usage.read': LimitResults['usage.read']
+  'sandbox.status': SandboxStatus
   'project.read': ProjectSettings
   'project.update': ProjectSettings
   'session.fork': { session: string }

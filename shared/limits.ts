@@ -1,5 +1,6 @@
 /** What bounds a session's tasks, and what decides that one is finished. Null is a limit that is not set. */
 import { z } from 'zod'
+import type { SandboxReport } from './sandbox.ts'
 
 /** A longer deadline is taken as this: ten years. */
 export const MAX_DEADLINE_SECS = 3_653 * 86_400
@@ -68,6 +69,7 @@ export interface CheckRun {
   /** Clipped, head and tail kept. */
   output: string
   ms: number
+  sandbox?: SandboxReport
 }
 
 /** Null is a run that has not ended. */

@@ -1,4 +1,5 @@
 /** The conversation as the log stores it and the model reads it. */
+import type { SandboxReport } from './sandbox.ts'
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
 export type JsonObject = { [key: string]: Json }
@@ -44,6 +45,8 @@ export interface ToolResult {
   /** A few words for the end of the tool's row, such as "84 lines" or "exit 1". */
   summary?: string
   diff?: FileDiff
+  /** Where a command ran. */
+  sandbox?: SandboxReport
   /** The session that the call started. */
   child?: string
 }

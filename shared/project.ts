@@ -1,12 +1,14 @@
 /** What the user has set for one project. It is kept in the data folder, so nothing in the project can change it. */
 import { z } from 'zod'
 import { doneCheckSchema, limitsSchema, NO_LIMITS } from './limits.ts'
+import { allowancesSchema, NO_ALLOWANCES } from './sandbox.ts'
 
 export const projectSettingsSchema = z.object({
   /** What a new session starts with. */
   limits: limitsSchema,
   /** The check that the user last chose here, which is offered again. */
   last_check: doneCheckSchema.nullable(),
+  sandbox: allowancesSchema,
 })
 export const projectPatchSchema = projectSettingsSchema.partial()
 
@@ -16,4 +18,5 @@ export type ProjectPatch = z.infer<typeof projectPatchSchema>
 export const DEFAULT_PROJECT: ProjectSettings = {
   limits: NO_LIMITS,
   last_check: null,
+  sandbox: NO_ALLOWANCES,
 }

@@ -110,8 +110,8 @@ function withMessage(items: Items, message: Message, at: number, thoughtMs: numb
     ]
   }
   if (message.role === 'tool') {
-    const { status, text, summary, diff, child } = message
-    return withTool(items, message.callId, { result: { status, text, summary, diff, child } })
+    const { status, text, summary, diff, child, sandbox } = message
+    return withTool(items, message.callId, { result: { status, text, summary, diff, child, sandbox } })
   }
   const next = items.slice()
   while (next.at(-1)?.key.startsWith(`${message.id}:`)) next.pop()

@@ -4,6 +4,7 @@ import { ensureElectron } from '../setup/electron.ts'
 import { ensureLlamaCpp } from '../setup/llama-cpp.ts'
 import { ensureRandomModels } from '../setup/models.ts'
 import { attach, binScript, say } from '../setup/process.ts'
+import { ensureSandboxPackages } from '../setup/system.ts'
 import { ensureModelAssets, ensureTestAssets } from '../setup/test-assets.ts'
 
 type Part = (filters: string[]) => Promise<number>
@@ -19,6 +20,7 @@ const PARTS: Record<string, Part> = {
   lint: (paths) => tool('@biomejs/biome', 'biome', ['check', '--error-on-warnings', ...paths]),
   types: () => tool('typescript', 'tsc', []),
   async unit(filters) {
+    await ensureSandboxPackages()
     await ensureLlamaCpp()
     await ensureRandomModels()
     return vitest('unit', filters)

@@ -26,6 +26,10 @@ const DISPLAY_PROGRAMS: Record<string, Need> = {
   trayer: need('trayer', 'trayer', 'trayer'),
   xdotool: need('xdotool', 'xdotool', 'xdotool'),
 }
+const SANDBOX_PROGRAMS: Record<string, Need> = {
+  bwrap: need('bubblewrap', 'bubblewrap', 'bubblewrap'),
+  nsenter: need('util-linux', 'util-linux', 'util-linux'),
+}
 
 function hasFont(): boolean {
   try {
@@ -65,6 +69,12 @@ async function provide(missing: [name: string, need: Need][]): Promise<void> {
   if (!isRoot) throw new Error(`This system lacks ${names}. Install them with:\n  sudo ${command.join(' ')}`)
   say(`Installing system packages for ${names}`)
   await capture(command[0], command.slice(1), { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } })
+}
+
+/** The tests run commands in the real sandbox. The app itself starts without one, and says so. */
+export async function ensureSandboxPackages(): Promise<void> {
+  if (process.platform === 'linux')
+    await provide(Object.entries(SANDBOX_PROGRAMS).filter(([program]) => !onPath(program)))
 }
 
 /** What Electron needs of Linux, and with `virtualDisplay` what the tests need to give it a desktop. */

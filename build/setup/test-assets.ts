@@ -1,10 +1,11 @@
 import { ensureElectron } from './electron.ts'
 import { ensureLlamaCpp, ensureLlamaTool } from './llama-cpp.ts'
 import { ensureRandomModels, ensureRealModels } from './models.ts'
-import { ensureSystemPackages } from './system.ts'
+import { ensureSandboxPackages, ensureSystemPackages } from './system.ts'
 
 /** What tests without a window run on. The quick steps, and so their errors, come first. */
 export async function ensureModelAssets(): Promise<void> {
+  await ensureSandboxPackages()
   await ensureLlamaCpp()
   await ensureRandomModels()
   await ensureLlamaTool('llama-server')

@@ -1,6 +1,7 @@
 import { type CheckRun, describeCheck } from '../../shared/limits.ts'
 import type { ToolCall, ToolResult } from '../../shared/messages.ts'
 import { describeRewind } from '../../shared/review.ts'
+import { OBSTACLE_LABELS, type SandboxReport } from '../../shared/sandbox.ts'
 import { callSubject, describeOutcome, type TranscriptItem } from '../../shared/transcript.ts'
 
 /** Model output and file contents must not be able to steer the terminal. */
@@ -10,8 +11,18 @@ export function printable(text: string): string {
 
 export function toolLine(call: ToolCall, result: ToolResult | null): string {
   const subject = callSubject(call).split('\n', 1)[0]
-  const end = result && (result.summary ?? result.status)
+  const end = result && (result.summary ?? result.status) + sandboxWords(result.sandbox)
   return `▸ ${[call.name || 'broken call', subject].filter(Boolean).join(' ')}${end ? ` (${end})` : ''}`
+}
+
+/** Only what differs from one command to the next. `sandboxLine` says the rest. */
+function sandboxWords(report: SandboxReport | undefined): string {
+  if (report?.obstacle) return `, sandbox: ${OBSTACLE_LABELS[report.obstacle].toLowerCase()}`
+  return report?.on === false && report.cause === 'requested' ? ', outside the sandbox' : ''
+}
+
+export function sandboxLine(report: SandboxReport): string {
+  return report.on || report.cause === 'requested' ? 'The sandbox is on.' : report.why
 }
 
 export function checkLine(command: string, run: CheckRun | null): string {

@@ -1,9 +1,10 @@
 import type { LoggedEvent, Progress } from '../../shared/events.ts'
 import type { ToolCall } from '../../shared/messages.ts'
+import { NO_SANDBOX, type SandboxReport } from '../../shared/sandbox.ts'
 import { describeOutcome, isClean } from '../../shared/transcript.ts'
 import { addTokens, NO_TOKENS } from '../../shared/usage.ts'
 import type { TaskResult } from '../fleet/task-result.ts'
-import { checkLine, compactionLine, printable, toolLine } from './plain-text.ts'
+import { checkLine, compactionLine, printable, sandboxLine, toolLine } from './plain-text.ts'
 
 /** How `run` tells of its task. */
 export interface Reporter {
@@ -47,6 +48,7 @@ export function textReporter(session: string, say: (line: string) => void): Repo
   const calls = new Map<string, ToolCall>()
   let check = ''
   let statusShown = false
+  let sandboxTold = false
   const status = (text: string): void => {
     if (stderr.isTTY && (text || statusShown)) stderr.write(`\r\x1b[K${printable(text)}`)
     statusShown = text !== ''
@@ -60,7 +62,19 @@ export function textReporter(session: string, say: (line: string) => void): Repo
       if (event.type === 'engine-ready') line(`Session ${session} on ${event.model}`)
       if (event.type === 'engine-notice') line(event.text)
       if (event.type === 'child-ended') line(`▸ child ${event.child} ended`)
+      const sandbox = sandboxOf(event)
+      if (sandbox && !sandboxTold) line(sandboxLine(sandbox))
+      sandboxTold ||= sandbox !== undefined
       if (event.type === 'check-started') check = event.command
+      // With no terminal, an ask is refused unseen.
+      if (
+        event.type === 'ask-opened' &&
+        event.ask.kind === 'approval' &&
+        event.ask.why.includes(NO_SANDBOX)
+      ) {
+        if (!sandboxTold && !process.stdin.isTTY) line(event.ask.why)
+        sandboxTold = true
+      }
       if (event.type === 'check-ended') line(checkLine(check, event))
       if (event.type === 'compacted') line(compactionLine(event))
       if (event.type !== 'message' || event.carried) return
@@ -79,6 +93,11 @@ export function textReporter(session: string, say: (line: string) => void): Repo
       reportFailure(result)
     },
   }
+}
+
+function sandboxOf(event: LoggedEvent): SandboxReport | undefined {
+  if (event.type === 'check-ended') return event.sandbox
+  return event.type === 'message' && event.message.role === 'tool' ? event.message.sandbox : undefined
 }
 
 function progressText(progress: Progress): string {

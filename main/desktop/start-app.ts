@@ -2,6 +2,7 @@ import { app, session } from 'electron'
 import log from 'electron-log/main'
 import { openCore } from '../core.ts'
 import { builtWorker } from '../engine/local/fork-worker.ts'
+import { sandboxStatus } from '../guardrails/sandbox/availability.ts'
 import { ModelLibrary } from '../models/library.ts'
 import { AppStatePublisher } from './app-state.ts'
 import { serveCommands } from './ipc.ts'
@@ -43,6 +44,7 @@ export async function startApp(dataDir: string): Promise<void> {
     {
       'app.sync': (_command, viewer) => viewer.sync(state.whole()),
       'fleet.pause': ({ paused }) => state.setPaused(paused),
+      'sandbox.status': () => sandboxStatus(),
       ...sessionCommands(core, windows, state),
       ...reviewCommands(core),
       ...projectCommands(core),

@@ -123,6 +123,7 @@ export class Session {
       status: () => this.limits.status(),
       reminders: reminderDesk(this),
       track: (...args) => this.recorder.track(...args),
+      allowances: () => this.host.store.projects.read(this.log.state.project ?? '').sandbox,
       onJobsChange: () => {
         this.recorder.jobsChanged()
         this.host.publish({ type: 'jobs', session: this.id, jobs: this.jobs })

@@ -1,5 +1,6 @@
 /** How `shell` and `job` show a command: live while they wait, and as text for the model afterwards. */
 import type { CheckContext, ResultLimit } from '../kernel/toolbox.ts'
+import type { Finding } from '../workspace/commands/enclosure.ts'
 import type { CommandOutput } from '../workspace/commands/output.ts'
 import { unlessAborted, within } from '../workspace/commands/waiting.ts'
 
@@ -43,6 +44,13 @@ export function clipped(output: CommandOutput, limit: ResultLimit, spare = 0): s
       `[Clipped: ${gap.chars} characters of output are left out. Output redirected to a file can be read in parts.]`,
     HEAD_SHARE,
   )
+}
+
+/** The fact, then what the sandbox kept from the command and the way on. */
+export function withFinding(fact: string, finding: Finding | null): string {
+  return finding
+    ? `${fact} ${finding.text} With unsandboxed: true, the user is asked to run a command outside it.`
+    : fact
 }
 
 /** The unread output, then `fact` in brackets. */

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolResult } from '../../shared/messages.ts'
 import type { JobRecord, Jobs } from '../workspace/commands/jobs.ts'
-import { DEFAULT_WAIT_SECS, report, watch } from './command-report.ts'
+import { DEFAULT_WAIT_SECS, report, watch, withFinding } from './command-report.ts'
 import { defineTool } from './tool.ts'
 import { counted, oneLine } from './wording.ts'
 
@@ -29,7 +29,14 @@ export const job = defineTool({
       const fact = `Job ${record.id}: ${state}${waited === 'late' ? ` after a wait of ${DEFAULT_WAIT_SECS} s` : ''}.`
       const failed = action === 'wait' && Boolean(record.exitCode)
       const status = waited === 'aborted' ? 'cancelled' : failed ? 'error' : 'ok'
-      return { status, text: report(record.output, fact, context), summary: state }
+      const finding = record.state === 'running' ? null : await record.review(Boolean(record.exitCode))
+      const text = report(record.output, withFinding(fact, finding), context)
+      return {
+        status,
+        text,
+        summary: state,
+        ...(finding && { sandbox: { on: true, obstacle: finding.obstacle } }),
+      }
     }
     return { intent: null, act }
   },

@@ -5,6 +5,7 @@ import type { StatusReport } from '../../shared/status.ts'
 import type { Intent } from '../guardrails/approval.ts'
 import type { Folders } from '../guardrails/place.ts'
 import type { Access } from '../guardrails/policy.ts'
+import type { Sandbox } from '../guardrails/sandbox/sandbox.ts'
 import type { CallContext } from '../kernel/toolbox.ts'
 import type { Jobs } from '../workspace/commands/jobs.ts'
 import type { ReminderDesk } from './remind.ts'
@@ -13,6 +14,7 @@ export interface ToolContext extends Folders, Omit<CallContext, 'started'> {
   mode(): Mode
   jobs: Jobs
   track: Track
+  sandbox: Sandbox
   status(): StatusReport
   reminders: ReminderDesk
   /** Starts a child, and returns its id. Throws a `FlotillaError`, in words for the model, when it may not. */

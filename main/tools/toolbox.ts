@@ -1,8 +1,11 @@
 import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolCall, ToolResult, ToolSpec } from '../../shared/messages.ts'
+import { type Allowances, NO_ALLOWANCES } from '../../shared/sandbox.ts'
 import type { Mode } from '../../shared/settings.ts'
 import { clear, denied, NOT_STARTED } from '../guardrails/approval.ts'
 import { denial } from '../guardrails/policy.ts'
+import { confinement } from '../guardrails/sandbox/availability.ts'
+import { Sandbox } from '../guardrails/sandbox/sandbox.ts'
 import type { CallContext, ResultLimit, Toolbox } from '../kernel/toolbox.ts'
 import { runCheck } from '../limits/check.ts'
 import { changedSince } from '../workspace/changed-since.ts'
@@ -33,6 +36,8 @@ export interface ToolboxOptions {
   status: ToolContext['status']
   reminders: ToolContext['reminders']
   track?: Track
+  /** What the project allows in the sandbox, read for every command. By default nothing. */
+  allowances?(): Allowances
   onJobsChange(): void
 }
 
@@ -55,6 +60,17 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
   const { project, dataDir } = options
   const track: Track = options.track ?? ((_deed, _signal, act) => act())
   const jobs = new Jobs(() => options.onJobsChange())
+  const sandbox = new Sandbox({ project, dataDir }, () => options.allowances?.() ?? NO_ALLOWANCES)
+  async function startCheck(command: string, signal: AbortSignal) {
+    const where = await confinement(options.mode())
+    const running = await jobs.start(
+      command,
+      project,
+      signal,
+      where.on ? (env) => sandbox.enclose(env, false) : undefined,
+    )
+    return { ...running, sandbox: where }
+  }
   return {
     async run(call, context) {
       const toolContext: ToolContext = {
@@ -62,6 +78,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
         dataDir,
         jobs,
         track,
+        sandbox,
         delegate: options.delegate,
         status: options.status,
         reminders: options.reminders,
@@ -79,7 +96,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
     },
     runCheck: (check, context) =>
       track(check, context.signal, () =>
-        runCheck((command) => jobs.start(command, project, context.signal), check, context),
+        runCheck((command) => startCheck(command, context.signal), check, context),
       ),
     watchFiles() {
       const instant = Date.now()
@@ -87,7 +104,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
     },
     runningJobs: () => jobs.running(),
     stopJob: async (id) => jobs.get(id)?.stop(),
-    stopJobs: () => jobs.stopAll(),
+    stopJobs: () => jobs.stopAll().then(() => sandbox.close()),
   }
 }
 

@@ -2,6 +2,7 @@ import '../settings/settings.css'
 import type { ComponentType, ReactNode } from 'react'
 import type { ProjectSettings } from '../../shared/project.ts'
 import { ProjectLimits } from '../limits/ProjectLimits.tsx'
+import { SandboxSection } from '../sandbox/SandboxSection.tsx'
 import { useStore } from '../store/store.ts'
 import { Modal } from '../ui/Modal.tsx'
 import { baseName } from '../ui/paths.ts'
@@ -14,6 +15,7 @@ export interface ProjectSectionProps {
 
 const SECTIONS: [title: string, section: ComponentType<ProjectSectionProps>][] = [
   ['Limits for new sessions', ProjectLimits],
+  ['Sandbox', SandboxSection],
 ]
 
 export function showProjectSettings(project: string): void {

@@ -10,6 +10,7 @@ import { ModeMenu } from '../composer/ModeMenu.tsx'
 import { MODE_TEXT } from '../composer/modes.ts'
 import { LimitsControl, LimitTags } from '../limits/LimitsControl.tsx'
 import { useDraftLimits } from '../limits/use-draft-limits.ts'
+import { SandboxMark } from '../sandbox/SandboxMark.tsx'
 import { focusComposer, openSession } from '../store/actions.ts'
 import { setDraftModel, useDraftModel } from '../store/drafts.ts'
 import { useApp, useStore } from '../store/store.ts'
@@ -128,6 +129,7 @@ export function NewSession(): ReactNode {
               <p>{dotted(project && shortPath(project, home), !isChat && MODE_TEXT[mode].hint)}</p>
               {scratch && <p>{SCRATCH_HINT}</p>}
             </div>
+            {!isChat && <SandboxMark mode={mode} project={project} />}
             <label htmlFor={scratchId} title={SCRATCH_HINT}>
               Scratch
             </label>

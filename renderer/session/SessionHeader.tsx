@@ -4,6 +4,7 @@ import { CHAT_KIND, DEFAULT_KIND } from '../../shared/kinds.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { SessionMenu } from '../commands/SessionMenu.tsx'
 import { RemindersButton } from '../reminders/RemindersButton.tsx'
+import { SandboxMark } from '../sandbox/SandboxMark.tsx'
 import { act, focusComposer, openSession, toggleInspector } from '../store/actions.ts'
 import { useApp, useStore } from '../store/store.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
@@ -20,6 +21,7 @@ export function SessionHeader({ session }: { session: string }): ReactNode {
       {row && <Identity row={row} />}
       <span className="grow" />
       <RemindersButton />
+      {row?.project && <SandboxMark mode={row.mode} project={row.project} compact />}
       <SessionMenu session={session} place="below" returnFocus={() => menuButton.current?.focus()}>
         <IconButton ref={menuButton} label="Session actions" icon={Ellipsis} />
       </SessionMenu>

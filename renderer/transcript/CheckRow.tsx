@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { describeCheck } from '../../shared/limits.ts'
 import type { TranscriptItem } from '../../shared/transcript.ts'
 import { CheckIcon } from '../limits/CheckIcon.tsx'
+import { SandboxNote, SandboxTag } from '../sandbox/SandboxReportView.tsx'
 import { useStore } from '../store/store.ts'
 import { formatDuration } from '../ui/format.ts'
 import { ScrollBox } from '../ui/ScrollBox.tsx'
@@ -16,6 +17,7 @@ export function CheckRow({ item }: { item: Extract<TranscriptItem, { kind: 'chec
     <>
       <span className="check-verdict">{describeCheck(run)}</span>{' '}
       <code className="fold-subject truncate">{command.slice(0, PREVIEW_CHARS)}</code>{' '}
+      <SandboxTag report={run?.sandbox} />
       {run && run.ms > 0 && <span className="tool-end">{formatDuration(run.ms)}</span>}
     </>
   )
@@ -31,6 +33,7 @@ export function CheckRow({ item }: { item: Extract<TranscriptItem, { kind: 'chec
         <pre className="output-input">$ {command}</pre>
         <pre>{plainOutput(run?.output ?? live) || (run ? 'No output.' : 'No output yet.')}</pre>
       </ScrollBox>
+      <SandboxNote report={run?.sandbox} check />
     </Fold>
   )
 }

@@ -22,6 +22,7 @@ import {
 import type { ReactNode } from 'react'
 import type { ToolCall, ToolResult, ToolStatus } from '../../shared/messages.ts'
 import { callSubject, type TranscriptItem } from '../../shared/transcript.ts'
+import { SandboxNote, SandboxTag } from '../sandbox/SandboxReportView.tsx'
 import { useStore } from '../store/store.ts'
 import { dotted } from '../ui/format.ts'
 import { MarkIcon } from '../ui/MarkIcon.tsx'
@@ -73,6 +74,7 @@ export function ToolRow({ session, item }: { session: string; item: ToolItem }):
     <>
       <span className="tool-name truncate">{call.name || 'Broken call'}</span>{' '}
       <code className="fold-subject truncate">{callSubject(call).slice(0, SUBJECT_CHARS)}</code>{' '}
+      <SandboxTag report={result?.sandbox} />
       <span className="tool-end" data-status={result?.status ?? (asking ? 'asking' : 'pending')}>
         {result ? <Ended result={result} /> : <Pending asking={asking} started={item.started} />}
       </span>
@@ -95,6 +97,7 @@ export function ToolRow({ session, item }: { session: string; item: ToolItem }):
     >
       {child}
       <Details call={call} result={result} live={live} />
+      <SandboxNote report={result?.sandbox} />
     </Fold>
   )
 }

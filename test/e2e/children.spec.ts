@@ -20,7 +20,7 @@ test("a grandchild's approval shows on the root, and Stop settles every open ask
     call('shell', { command: 'echo compiled' }),
     call('shell', { command: 'echo linked' }),
   )
-  const app = await launch()
+  const app = await launch({ config: { mode: 'ask' } })
   const children = app.status.getByRole('region', { name: 'Children' })
   await app.startSession('Ship it')
 

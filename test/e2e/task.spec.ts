@@ -14,8 +14,8 @@ test('a task thinks, reads, edits, asks and answers, and all of it is there afte
     'Fix the date',
     { thought: 'The zone may matter.', ...call('read', { path: 'src/date.ts' }) },
     call('edit', FIX),
-    call('shell', { command: 'echo tests pass' }),
-    call('shell', { command: 'echo published > out.txt' }),
+    call('shell', { command: 'echo tests pass', unsandboxed: true }),
+    call('shell', { command: 'echo published > out.txt', unsandboxed: true }),
     call('ask-user', { question: 'Which zone do you ship in?', options: ['UTC', 'Local'] }),
     { text: '## Fixed\n\n```ts\nconst day = 1\n```', usage: { input: 6000, cached: 4500, output: 144 } },
   )

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs'
 import { FlotillaError } from '../../../shared/errors.ts'
 import type { Job } from '../../../shared/events.ts'
+import type { Enclose, Enclosure, Finding } from './enclosure.ts'
 import { commandEnvironment } from './environment.ts'
 import { CommandOutput } from './output.ts'
 import { startPosixTree } from './posix-tree.ts'
-import type { ProcessTree } from './process-tree.ts'
+import type { Launch, ProcessTree } from './process-tree.ts'
 import { unlessAborted } from './waiting.ts'
 import { startWindowsTree } from './windows-tree.ts'
 
@@ -15,6 +16,8 @@ export interface RunningCommand {
   startedAt: number
   tree: ProcessTree
   output: CommandOutput
+  /** Once the shell has ended: what a sandbox kept from it, if anything. */
+  review(failed: boolean): Promise<Finding | null>
 }
 
 export interface JobRecord extends RunningCommand {
@@ -38,16 +41,20 @@ export class Jobs {
     this.#onChange = onChange
   }
 
-  async start(command: string, cwd: string, signal: AbortSignal): Promise<RunningCommand> {
+  async start(command: string, cwd: string, signal: AbortSignal, enclose?: Enclose): Promise<RunningCommand> {
     const env = await unlessAborted(commandEnvironment(), signal)
     if (!existsSync(cwd)) throw new FlotillaError('input', `The project folder ${cwd} does not exist.`)
+    const enclosure = await enclose?.(env)
     const output = new CommandOutput()
+    const launch: Launch = { command, cwd, env, onOutput: (text) => output.add(text) }
     const startTree = process.platform === 'win32' ? startWindowsTree : startPosixTree
-    const starting = startTree({ command, cwd, env, onOutput: (text) => output.add(text) })
+    const starting = enclosure ? startEnclosed(launch, enclosure, signal) : startTree(launch)
     this.#trees.add(starting)
     const forget = (): void => void this.#trees.delete(starting)
     void starting.then((tree) => tree.ended).then(forget, forget)
-    return { command, startedAt: Date.now(), tree: await starting, output }
+    const review = async (failed: boolean): Promise<Finding | null> =>
+      enclosure?.review({ command, output: output.tail(), failed }) ?? null
+    return { command, startedAt: Date.now(), tree: await starting, output, review }
   }
 
   /** Leaves a command running as a job. */
@@ -96,5 +103,22 @@ export class Jobs {
       ...this.all().map((job) => job.stop()),
       ...[...this.#trees].map(async (tree) => (await tree).stop()),
     ])
+  }
+}
+
+/** The tree counts as ended only once its enclosure has been released. */
+async function startEnclosed(
+  launch: Launch,
+  enclosure: Enclosure,
+  signal: AbortSignal,
+): Promise<ProcessTree> {
+  try {
+    signal.throwIfAborted()
+    const tree = await startPosixTree({ ...launch, env: enclosure.env, wrapper: enclosure.wrapper })
+    const ended = tree.ended.then(() => enclosure.release())
+    return { exited: tree.exited, ended, stop: () => tree.stop().then(() => ended) }
+  } catch (error) {
+    await enclosure.release()
+    throw error
   }
 }

@@ -1,27 +1,34 @@
 /**
- * The two `sh` scripts around every command on Linux and macOS. They and the command travel in the
+ * The `sh` scripts around every command on Linux and macOS. They and the command travel in the
  * environment, so that `ps` stays readable and a command's `pgrep -f` does not find its own wrapper.
  */
 
 /**
  * Leads a new session. The command's output passes through `cat` because Node hands out sockets, on
  * which `> /dev/stderr` fails. The exit status follows in the same pipe, so it cannot overtake the
- * output. The traps let the plumbing survive a command's `kill 0`.
+ * output. The traps let the plumbing survive a command's `kill 0`. Its arguments are the sandbox's wrapper, if any.
  */
 export const LEADER = `
 trap : TERM INT HUP
 exec 3<&0 4>&2 </dev/null 2>/dev/null
 PATH="/usr/bin:/bin:$PATH" FLOTILLA_SESSION=$$ /bin/sh -c 'eval "$FLOTILLA_WATCHER"' <&3 >&4 3<&- 4>&- &
 exec 3<&- 4>&-
-line=$FLOTILLA_COMMAND shell=$FLOTILLA_SHELL mark=$FLOTILLA_MARK
-unset FLOTILLA_LEADER FLOTILLA_WATCHER FLOTILLA_COMMAND FLOTILLA_SHELL FLOTILLA_MARK
+mark=$FLOTILLA_MARK
+unset FLOTILLA_LEADER FLOTILLA_WATCHER FLOTILLA_MARK
 {
   trap : TERM INT HUP
-  (export "$mark=1"; exec "$shell" -c -- "$line" 2>&1)
+  (export "$mark=1"; exec "$@" /bin/sh -c 'eval "$FLOTILLA_ENTRY"' 2>&1)
   printf '\\001%s:%s\\001' "$mark" "$?"
 } | { trap '' TERM INT HUP; PATH="/usr/bin:/bin:$PATH"; exec cat; }
 exec >&-
 wait
+`
+
+/** Becomes the command's shell, inside the wrapper. */
+export const ENTRY = `
+set -- "$FLOTILLA_SHELL" -c -- "$FLOTILLA_COMMAND"
+unset FLOTILLA_ENTRY FLOTILLA_COMMAND FLOTILLA_SHELL
+exec "$@"
 `
 
 /**

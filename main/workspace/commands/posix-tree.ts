@@ -5,20 +5,22 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { setTimeout as delay } from 'node:timers/promises'
-import { LEADER, WATCHER } from './posix-scripts.ts'
+import { ENTRY, LEADER, WATCHER } from './posix-scripts.ts'
 import { type Launch, type ProcessTree, SETTLE_MS, WATCHER_PATIENCE_MS } from './process-tree.ts'
 
 const POLL_MS = 1000
 const DELIMITER = '\x01'
 
-export async function startPosixTree({ command, cwd, env, onOutput }: Launch): Promise<ProcessTree> {
+export async function startPosixTree(launch: Launch): Promise<ProcessTree> {
+  const { command, cwd, env, wrapper = [], onOutput } = launch
   const mark = `FLOTILLA_TREE_${randomBytes(6).toString('hex')}`
-  const leader = spawn('/bin/sh', ['-c', 'eval "$FLOTILLA_LEADER"'], {
+  const leader = spawn('/bin/sh', ['-c', 'eval "$FLOTILLA_LEADER"', 'sh', ...wrapper], {
     cwd,
     detached: true,
     env: {
       ...env,
       FLOTILLA_LEADER: LEADER,
+      FLOTILLA_ENTRY: ENTRY,
       FLOTILLA_WATCHER: WATCHER,
       FLOTILLA_COMMAND: command,
       FLOTILLA_SHELL: findShell(env.PATH ?? ''),

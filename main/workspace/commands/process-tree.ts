@@ -4,6 +4,8 @@ export interface Launch {
   command: string
   cwd: string
   env: Environment
+  /** The words that put the shell into a sandbox. */
+  wrapper?: string[]
   /** Standard output and standard error together. No character is split between two calls. */
   onOutput(text: string): void
 }

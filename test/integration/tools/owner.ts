@@ -4,8 +4,8 @@ import { createToolbox } from '../../../main/tools/toolbox.ts'
 const project = process.cwd()
 const toolbox = createToolbox({
   project,
-  dataDir: project,
-  mode: () => 'unrestricted',
+  dataDir: process.env.DATA_DIR ?? project,
+  mode: () => (process.env.MODE === 'auto' ? 'auto' : 'unrestricted'),
   allows: () => true,
   delegate: () => 'child',
   onJobsChange() {},

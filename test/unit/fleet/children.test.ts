@@ -80,7 +80,7 @@ test("a grandchild's approval shows on the root, and Stop settles every ask and 
   const { fleet, engine, project, start } = scriptedFleet()
   const touch = calling('shell', { command: 'touch ran' })
   engine.script({ Root: [delegating('Child'), WAIT], Child: [delegating('Leaf'), touch], Leaf: [touch] })
-  const root = start('Root', 'auto')
+  const root = start('Root', 'ask')
   await until(fleet, () => root.childAsks.length === 2)
   expect(root.row).toMatchObject({ mark: 'needs-you', detail: 'a child wants to run touch ran' })
   expect(attentionRows(fleet.rows()).map(({ id }) => id)).toEqual([root.id])

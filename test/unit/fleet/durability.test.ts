@@ -76,7 +76,7 @@ test('streamed text reaches the log in batches, and survives a crash', async () 
 
 test('quitting interrupts a task and closes its ask', async () => {
   const bench = scriptedFleet([calling('shell', { command: 'ls' })])
-  const before = bench.start('Go', 'auto')
+  const before = bench.start('Go', 'ask')
   await until(bench.fleet, () => before.log.state.ask)
   await bench.restart()
   expect(bench.fleet.get(before.id).log.state).toMatchObject({

@@ -31,7 +31,7 @@ test('an approval shows the diff before anything is written, and the tool starts
 })
 
 test('an approval shows the whole command', async () => {
-  const bench = createBench()
+  const bench = createBench('ask')
   bench.answer = () => ({ kind: 'refuse' })
   const command = `touch made\necho ${'x'.repeat(200)}`
   await bench.run('shell', { command })

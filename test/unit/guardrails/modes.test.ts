@@ -34,7 +34,8 @@ test.for<[string, JsonObject, string]>([
   ['write', write('.flotilla/hooks.yaml'), 'deny ask ask go'],
   ['write', write('settings/hooks.yaml'), 'deny ask ask go'],
   ['write', write('../мои данные/config.yaml'), 'deny ask ask go'],
-  ['shell', { command: 'true' }, 'deny ask ask go'],
+  ['shell', { command: 'true' }, 'deny ask go go'],
+  ['shell', { command: 'true', unsandboxed: true }, 'deny ask ask go'],
   ['job', { action: 'list' }, 'go go go go'],
 ])('%s %j in plan, ask, auto and unrestricted: %s', async ([name, args, expected]) => {
   const bench = createBench()

@@ -6,6 +6,7 @@ import type { CallContext } from '../../../main/kernel/toolbox.ts'
 import { createToolbox, type SessionToolbox } from '../../../main/tools/toolbox.ts'
 import type { AskAnswer, AskRequest } from '../../../shared/asks.ts'
 import type { JsonObject, ToolResult } from '../../../shared/messages.ts'
+import { type Allowances, NO_ALLOWANCES } from '../../../shared/sandbox.ts'
 import type { Mode } from '../../../shared/settings.ts'
 
 /** A toolbox on real folders, with a user who answers as told. */
@@ -16,6 +17,7 @@ export interface Bench {
   dataDir: string
   toolbox: SessionToolbox
   mode: Mode
+  allowances: Allowances
   answer(request: AskRequest): AskAnswer | null | Promise<AskAnswer | null>
   asks: AskRequest[]
   /** `ask`, `started` and `jobs`, in the order that they happened. */
@@ -33,8 +35,11 @@ export function temporaryFolder(): string {
   return folder
 }
 
-export function createBench(mode: Mode = 'auto', root: string = temporaryFolder()): Bench {
-  const project = join(root, 'мой проект')
+export function createBench(
+  mode: Mode = 'auto',
+  root: string = temporaryFolder(),
+  project: string = join(root, 'мой проект'),
+): Bench {
   const dataDir = join(root, 'мои данные')
   for (const folder of [project, dataDir]) mkdirSync(folder, { recursive: true })
   const onJobsChange = (): void => void bench.events.push('jobs')
@@ -43,6 +48,7 @@ export function createBench(mode: Mode = 'auto', root: string = temporaryFolder(
     dataDir,
     mode: () => bench.mode,
     allows: () => true,
+    allowances: () => bench.allowances,
     delegate: () => 'child',
     onJobsChange,
   })
@@ -54,6 +60,7 @@ export function createBench(mode: Mode = 'auto', root: string = temporaryFolder(
     dataDir,
     toolbox,
     mode,
+    allowances: NO_ALLOWANCES,
     answer: () => ({ kind: 'allow' }),
     asks: [],
     events: [],

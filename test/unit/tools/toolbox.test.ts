@@ -15,7 +15,7 @@ test('the tools and their arguments keep their public names and order', () => {
     'write(path, content)',
     'edit(path, old, new, all?)',
     'search(pattern?, path?, glob?)',
-    'shell(command, timeout_secs?, background?)',
+    'shell(command, timeout_secs?, background?, unsandboxed?)',
     'job(id?, action)',
     'ask-user(question, options?)',
     'delegate(task, kind?, fork?, deadline_secs?)',
