@@ -202,6 +202,7 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
         frameId: event.frameId,
         headId: event.headId,
         task: null,
+        recap: null,
         owed: [],
         reports: [],
         contextTokens: null,

@@ -81,6 +81,8 @@ export async function startApp(dataDir: string): Promise<void> {
   })
 
   fleet.startQueued()
-  const trayFound = stayReachable({ windows, guard, busy: presence.busy, renewIcon: presence.renewIcon })
+  const busy = (): boolean =>
+    presence.busy() || fleet.sessions().some(({ log }) => log.state.reminders.length > 0)
+  const trayFound = stayReachable({ windows, guard, busy, renewIcon: presence.renewIcon })
   if (!startedAtLogin() || !(await trayFound)) windows.reveal()
 }

@@ -53,7 +53,7 @@ export function digestOf({ messages, outcome }: Work): string | null {
 
 /** Keeps whole sentences, and none that claims what the log does not bear out. It can be empty. */
 export function tidyAccount(reply: { text: string; whole: boolean }, work: Work, digest: string): string {
-  const { outcome, edited, commands } = work
+  const { outcome, changed, commands } = work
   const checked = outcome.outcome === 'completed' && outcome.check?.met === true
   const known = digest.toLowerCase()
   const borneOut = (sentence: string): boolean => {
@@ -61,7 +61,7 @@ export function tidyAccount(reply: { text: string; whole: boolean }, work: Work,
     if (REQUEST_ALONE.test(sentence)) return true
     if (!checked && CHECK_VERDICT.test(sentence)) return false
     if (!isClean(outcome) && SUCCESS.test(sentence)) return false
-    return edited.length + commands > 0 || !CHANGE.test(sentence)
+    return changed.length + commands > 0 || !CHANGE.test(sentence)
   }
   const paragraph = reply.text.trim().split(/\n\s*\n|\n\s*(?:[-*]|\d+\.) |```/, 1)[0] ?? ''
   const sentences = paragraph

@@ -11,8 +11,10 @@ export interface Work {
   messages: Message[]
   /** How the unseen tasks before it ended. */
   earlier: Outcome[]
-  /** Of all these tasks and their children. What a command changed is not known. */
-  edited: string[]
+  /** Of all these tasks and their children. */
+  changed: string[]
+  /** The file history has missed some changes. */
+  unrecorded: boolean
   commands: number
 }
 
@@ -52,11 +54,14 @@ export function unseenWork(session: Session): Work | null {
   const ran = new Set(
     [...own, ...theirs].flatMap((event) => (event.type === 'tool-started' ? event.callId : [])),
   )
+  const recorded = [...own, ...theirs].filter((event) => event.type === 'files-changed')
+  const changes = recorded.flatMap((event) => event.changes).filter(({ unsure }) => !unsure)
   return {
     outcome: last.outcome,
     messages: messagesIn(last.events),
     earlier: tasks.slice(0, -1).map(({ outcome }) => outcome),
-    edited: [...new Set(results.flatMap(({ diff }) => diff?.path ?? []))],
+    changed: [...new Set(changes.map(({ path }) => path))],
+    unrecorded: recorded.some(({ gap }) => gap !== undefined),
     commands: results.filter(({ name, callId }) => name === 'shell' && ran.has(callId)).length,
   }
 }
@@ -68,12 +73,13 @@ function fromFirstTask(events: LoggedEvent[]): LoggedEvent[] {
 }
 
 /** Two sentences that no model has a say in. */
-export function factsOf({ outcome, earlier, edited, commands }: Work): string {
+export function factsOf({ outcome, earlier, changed, unrecorded, commands }: Work): string {
   const subject = earlier.length === 0 ? 'The task' : `The last of ${earlier.length + 1} tasks`
   const unclean = earlier.filter((before) => !isClean(before)).length
   const before = unclean > 0 ? `; ${unclean} before it failed or stopped short` : ''
   const ran = commands > 0 ? `, and ran ${counted(commands, 'command')}` : ''
-  return `${subject} ${endingOf(outcome)}${before}. The agent edited ${filesOf(edited)}${ran}.`
+  const gap = unrecorded ? '; some changes were not recorded' : ''
+  return `${subject} ${endingOf(outcome)}${before}. The agent changed ${filesOf(changed)}${ran}${gap}.`
 }
 
 function endingOf(outcome: Outcome): string {

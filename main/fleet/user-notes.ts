@@ -1,4 +1,5 @@
 /** Stores the user's notes, and hands them to a conversation. */
+
 import { randomUUID } from 'node:crypto'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
@@ -10,6 +11,7 @@ import {
   noteForModel,
   noteIn,
 } from '../../shared/notes.ts'
+import { shownMessages } from '../../shared/shown-messages.ts'
 import type { Session } from './session.ts'
 
 /** Returns the text as it is stored. */
@@ -59,15 +61,12 @@ export function waitingNotes({ log }: Session): Omit<UserMessage, 'id' | 'role'>
 
 /** The events that have the notes after a message wait again, for when the conversation goes back to it. */
 export function notesAfter({ log }: Session, messageId: string): SessionEvent[] {
-  const messages = log
-    .events()
-    .flatMap((event) => (event.type === 'message' && !event.carried ? event.message : []))
-  const start = messages.findIndex(({ id }) => id === messageId)
-  // An earlier edit has left copies of some on a side branch.
-  const notes = new Map<string, string>()
-  for (const message of messages.slice(start)) {
-    if (message.role === 'user' && message.noteId !== undefined)
-      notes.set(message.noteId, noteIn(message.text))
-  }
-  return [...notes].map(([noteId, text]) => ({ type: 'note-added', noteId, text }))
+  const messages = shownMessages(log.events()).map(({ message }) => message)
+  return messages
+    .slice(messages.findIndex(({ id }) => id === messageId))
+    .flatMap((message): SessionEvent[] =>
+      message.role === 'user' && message.noteId !== undefined
+        ? [{ type: 'note-added', noteId: message.noteId, text: noteIn(message.text) }]
+        : [],
+    )
 }

@@ -1,5 +1,5 @@
 import './composer.css'
-import { ArrowUp, CornerDownRight, Square, StickyNote } from 'lucide-react'
+import { ArrowUp, CornerDownRight, NotebookPen, Square } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react'
 import { availableCommands, type WindowCommand } from '../commands/commands.ts'
 import { editDraft, flushDrafts, removeSent, useDraft } from '../store/drafts.ts'
@@ -162,7 +162,7 @@ export function Composer(props: Props): ReactNode {
           <IconButton
             label="Add as note"
             title="Add as note: background for the model that starts no task (/note)"
-            icon={StickyNote}
+            icon={NotebookPen}
             onClick={() => submit(onNote)}
           />
         )}

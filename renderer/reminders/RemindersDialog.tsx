@@ -18,8 +18,7 @@ export function RemindersDialog(): ReactNode {
   const state = useStore(({ view }) => view?.state)
   const footer = (
     <span className="hint">
-      Flotilla must be running, also with its window closed, and the computer awake. A reminder that was
-      missed fires once.
+      Flotilla must be running and the computer awake. A missed reminder fires once.
     </span>
   )
   return (

@@ -1,5 +1,5 @@
 import './reminders.css'
-import { StickyNote, X } from 'lucide-react'
+import { NotebookPen, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { IconButton } from '../ui/Button.tsx'
 
@@ -13,7 +13,7 @@ export function UserNote({ text, waiting }: Props): ReactNode {
   return (
     <article className="user-note" aria-label="Your note" data-waiting={waiting !== undefined}>
       <p className="card-label hint">
-        <StickyNote size={12} /> Your note{waiting && ` · ${waiting.hint}`}
+        <NotebookPen size={12} /> Your note{waiting && ` · ${waiting.hint}`}
       </p>
       <p className="card-text">{text}</p>
       {waiting && <IconButton label="Remove note" icon={X} onClick={waiting.onRemove} />}

@@ -1,4 +1,4 @@
-import { AlarmClock, StickyNote } from 'lucide-react'
+import { AlarmClock, NotebookPen } from 'lucide-react'
 import type { SessionRow } from '../../shared/rail.ts'
 import { takesReminders } from '../../shared/reminders.ts'
 import type { CommandSpec } from '../commands/command.ts'
@@ -10,7 +10,7 @@ export function reminderCommands(row: SessionRow): CommandSpec[] {
     {
       id: 'note',
       label: 'Add a note',
-      icon: StickyNote,
+      icon: NotebookPen,
       slash: 'note',
       argument: 'background that starts no task',
       run: (text) => void addNote(row.id, text),

@@ -1,5 +1,6 @@
 import './tool.css'
 import {
+  AlarmClock,
   Ban,
   CircleAlert,
   CircleStop,
@@ -45,6 +46,7 @@ const TOOL_ICONS = new Map<string, LucideIcon>([
   ['job', Layers],
   ['ask-user', MessageCircleQuestionMark],
   ['delegate', Network],
+  ['remind', AlarmClock],
 ])
 
 const STATUSES: Record<Exclude<ToolStatus, 'ok'>, { icon: LucideIcon; label: string }> = {

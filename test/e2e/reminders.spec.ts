@@ -59,7 +59,7 @@ test('notes, reminders and recaps work from the window', async ({ launch, endpoi
     await app.expectMark('Tidy', 'unseen')
     await app.row('Tidy').click()
     await expect(recap).toContainText(
-      'The task completed, with no check of the result. The agent edited a.txt.',
+      'The task completed, with no check of the result. The agent changed a.txt.',
     )
     await expect(recap).toContainText(TOOLLESS_ANSWER)
     await expect(transcript.getByRole('article', { name: 'Reminder' })).toHaveText(

@@ -17,7 +17,8 @@ const work = (outcome: Outcome, more: Partial<Work> = {}): Work => ({
   outcome,
   messages: [],
   earlier: [],
-  edited: ['a.ts'],
+  changed: ['a.ts'],
+  unrecorded: false,
   commands: 0,
   ...more,
 })
@@ -37,7 +38,7 @@ test("the facts come at once, and the model's account when no task wants the mod
   const { fleet, start, asides } = begin(
     {
       Write: [writing('a.txt'), calling('delegate', { task: 'Child' }), DONE, DONE],
-      Child: [writing('b.txt'), DONE],
+      Child: [calling('shell', { command: 'echo x > b.txt' }), DONE],
       Slow: [{ ...DONE, hold: gate.promise }, DONE],
     },
     [{ hold: NEVER }, { text: 'You asked for a file. The agent wrote a.txt. It was easy.' }],
@@ -45,7 +46,8 @@ test("the facts come at once, and the model's account when no task wants the mod
   const [session, slow] = [start('Write'), start('Slow')]
   slow.show()
   await until(fleet, () => session.log.state.recap)
-  const facts = 'The task completed, with no check of the result. The agent edited a.txt and b.txt.'
+  const facts =
+    'The task completed, with no check of the result. The agent changed a.txt and b.txt, and ran 1 command.'
   expect(session.log.state.recap).toEqual({ facts, account: null })
   expect(asides()).toEqual([])
   const { headId, task, contextTokens } = session.log.state
@@ -67,7 +69,7 @@ test('a failure has a recap even when the model cannot be reached, and it covers
   const { fleet, start } = begin({ One: [writing('a.txt'), { error: new Error('Down') }], Two: [DONE] })
   const session = start('One')
   await until(fleet, () => session.log.state.recap)
-  expect(session.log.state.recap?.facts).toBe('The task failed before it was done. The agent edited a.txt.')
+  expect(session.log.state.recap?.facts).toBe('The task failed before it was done. The agent changed a.txt.')
   session.tasks.send('Two')
   await until(fleet, () => session.log.state.recap)
   expect(session.log.state.recap?.facts).toMatch(
@@ -77,7 +79,7 @@ test('a failure has a recap even when the model cannot be reached, and it covers
   session.tasks.send('Three')
   await until(fleet, () => session.log.state.recap)
   expect(session.log.state.recap?.facts).toBe(
-    'The task failed before it was done. The agent edited no files.',
+    'The task failed before it was done. The agent changed no files.',
   )
 })
 
@@ -92,17 +94,17 @@ test('with the setting off there is no recap and no call', async () => {
 
 test.for<[Work, string]>([
   [
-    work(PASSED, { edited: ['a', 'b', 'c', 'd', 'e'], commands: 2 }),
-    'The task completed, and its check passed. The agent edited a, b, c and 2 more files, and ran 2 commands.',
+    work(PASSED, { changed: ['a', 'b', 'c', 'd', 'e'], commands: 2 }),
+    'The task completed, and its check passed. The agent changed a, b, c and 2 more files, and ran 2 commands.',
   ],
-  [work(FAILING), 'The task ended, and its check is failing. The agent edited a.ts.'],
+  [work(FAILING), 'The task ended, and its check is failing. The agent changed a.ts.'],
   [
     work({ outcome: 'completed', check: { met: false, runs: 0 }, stoppedBy: 'deadline', reason: '' }),
-    'The task gave an answer before its deadline stopped it, and its check did not run. The agent edited a.ts.',
+    'The task gave an answer before its deadline stopped it, and its check did not run. The agent changed a.ts.',
   ],
   [
     work({ outcome: 'stopped', stoppedBy: 'max_turns', reason: '' }),
-    'The task was stopped by its turn cap before it was done. The agent edited a.ts.',
+    'The task was stopped by its turn cap before it was done. The agent changed a.ts.',
   ],
 ])('the facts state the outcome, the check and the files (%#)', ([given, facts]) => {
   expect(factsOf(given)).toBe(facts)
@@ -111,9 +113,9 @@ test.for<[Work, string]>([
 test.for<[string, Work, string]>([
   ['The agent fixed a.ts, and the tests pass.', work(PASSED), 'The agent fixed a.ts, and the tests pass.'],
   ['The tests pass.', work({ outcome: 'completed' }), ''],
-  ['The agent successfully edited a.ts.', work(FAILING), ''],
-  ['The agent edited b.ts.', work(PASSED), ''],
-  ['The agent edited a.ts.', work(PASSED, { edited: [] }), ''],
+  ['The agent successfully changed a.ts.', work(FAILING), ''],
+  ['The agent changed b.ts.', work(PASSED), ''],
+  ['The agent changed a.ts.', work(PASSED, { changed: [] }), ''],
   ['You asked to make the tests pass.', work(FAILING), 'You asked to make the tests pass.'],
   ['You asked for tests, and they pass.', work(FAILING), ''],
   ['The agent then', work(PASSED), ''],
