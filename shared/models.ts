@@ -22,13 +22,28 @@ export type Download = { id: string } & (
   | { state: 'failed'; error: ErrorData }
 )
 
+export interface FlashAttention {
+  used: 'on' | 'off'
+  /** False when a setting has fixed it. */
+  auto: boolean
+  /** What has measured faster. If it is not in use, it will be from the next load. */
+  faster: 'on' | 'off' | null
+}
+
 /** The engine, as the rail's footer shows it. `name` is null until a model is chosen. */
 export interface EngineStatus {
   name: string | null
   kind: 'local' | 'endpoint'
   state: 'unloaded' | 'loading' | 'ready'
   /** Known while a local model is loaded. */
-  loaded: { device: string; profile: ProfileName; threads: number; slots: number; busySlots: number } | null
+  loaded: {
+    device: string
+    profile: ProfileName
+    threads: number
+    slots: number
+    busySlots: number
+    flashAttention: FlashAttention
+  } | null
 }
 
 /** A local model that is loaded or loading. */

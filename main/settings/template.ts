@@ -8,7 +8,7 @@ const COMMENTS: Record<keyof Settings, string> = {
   slots: 'How many sessions the local model serves at once. auto: up to 4, as memory allows.',
   threads: 'CPU threads for the local model. auto: the cores really available.',
   gpu: 'false keeps the local model on the CPU.',
-  flash_attention: 'on or off. auto: on for a GPU, and off for a CPU, where it writes more slowly.',
+  flash_attention: 'on or off. auto: whichever measures faster on this model and machine.',
   speculation: 'Whether text that the model is copying is guessed ahead, where that measures faster.',
   saved_state_gb: 'The most disk, in GB, for the model state that spares sessions a re-read. 0 saves none.',
   unload_minutes: 'A local model is unloaded after this many idle minutes. 0 keeps it loaded.',

@@ -10,7 +10,7 @@ import { plural } from '../ui/format.ts'
 import { Calls } from './Calls.tsx'
 import { Children } from './Children.tsx'
 import { Figure } from './Figure.tsx'
-import { describeMemory } from './figures.ts'
+import { describeFlashAttention, describeMemory } from './figures.ts'
 import { Jobs } from './Jobs.tsx'
 import { Status } from './Status.tsx'
 import { Tools } from './Tools.tsx'
@@ -81,6 +81,13 @@ function Model({ state }: { state: SessionState }): ReactNode {
               title="An estimate, for the weights and the slots."
             />
             {loaded && <Figure name="Slots" value={`${loaded.busySlots} of ${loaded.slots} busy`} />}
+            {loaded && (
+              <Figure
+                name="Flash attention"
+                value={describeFlashAttention(loaded.flashAttention)}
+                title="On Auto it is measured while the model is idle, and the next load takes the faster."
+              />
+            )}
           </>
         )}
       </dl>

@@ -2,7 +2,7 @@
 
 import type { Progress, TaskWindow } from '../../shared/events.ts'
 import type { SessionStatus } from '../../shared/limit-commands.ts'
-import type { ModelInMemory } from '../../shared/models.ts'
+import type { FlashAttention, ModelInMemory } from '../../shared/models.ts'
 import type { SessionState } from '../../shared/session-state.ts'
 import type { StatusReport } from '../../shared/status.ts'
 import { addTokens, NO_TOKENS, type Tokens, type UsageRow } from '../../shared/usage.ts'
@@ -77,4 +77,11 @@ export function describeSum({ input, output }: Tokens): string {
 export function describeMemory(model: ModelInMemory | undefined): string {
   if (model === undefined) return 'not loaded'
   return model.bytes === null ? 'loading' : formatBytes(model.bytes)
+}
+
+export function describeFlashAttention({ used, auto, faster }: FlashAttention): string {
+  const now = used === 'on' ? 'On' : 'Off'
+  if (!auto) return now
+  if (faster === null) return `${now} · default`
+  return faster === used ? `${now} · measured` : `${now} · ${faster} at next load`
 }

@@ -171,7 +171,7 @@ export const FIELDS: Record<FieldKey, Field> = {
   flash_attention: {
     section: 'Local engine',
     label: 'Flash attention',
-    hint: 'Auto is on for a GPU and off for a CPU.',
+    hint: 'Auto measures both while the model is idle, and takes the faster.',
     control: 'select',
     options: [
       ['auto', 'Auto'],

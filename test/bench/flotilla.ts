@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { root } from '../../build/setup/paths.ts'
 import { type Core, openCore } from '../../main/core.ts'
 import { forkWorker } from '../../main/engine/local/fork-worker.ts'
@@ -9,11 +10,12 @@ import { type Folders, makeFolders, writeConfig } from '../support/folders.ts'
 import { eventsOf, settled } from '../support/follow.ts'
 import { type SessionTokens, sessionTokens } from '../support/session-tokens.ts'
 import type { Call } from './call.ts'
-import type { Setup } from './plan.ts'
+import type { FlashAttention, Setup } from './plan.ts'
 import { residentMb } from './resident.ts'
 
 const BUILT_WORKER = join(root, 'out', 'main', 'worker.js')
 const REPLAY_WORKER = join(root, 'test', 'support', 'replay-worker.ts')
+const MEASURE_MS = 60_000
 
 export interface FlotillaOptions {
   settings?: SettingsPatch
@@ -67,6 +69,15 @@ export class Flotilla implements AsyncDisposable {
 
   get engineMb(): number {
     return residentMb(this.#worker)
+  }
+
+  /** Leaves the model idle until it has measured flash attention, and resolves with what was faster. */
+  async measuredFlashAttention(): Promise<FlashAttention> {
+    for (const end = Date.now() + MEASURE_MS; Date.now() < end; await sleep(250)) {
+      const faster = this.#core.engines.inMemory()[0]?.loaded?.flashAttention.faster
+      if (faster) return faster
+    }
+    throw new Error('Flotilla did not measure flash attention. Is the machine busy?')
   }
 
   /** Runs a new session's first task to its end. */

@@ -10,7 +10,9 @@ import { root } from '../../build/setup/paths.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { FAMILIES, type Family, type FlashAttention, FULL, type Plan, SMOKE } from './plan.ts'
 import { judge, lineOf, type Result, type Workload } from './report.ts'
+import { busy } from './workloads/busy.ts'
 import { decoding } from './workloads/decoding.ts'
+import { flash } from './workloads/flash.ts'
 import { memory } from './workloads/memory.ts'
 import { newSession } from './workloads/new-session.ts'
 import { opening } from './workloads/opening.ts'
@@ -23,6 +25,8 @@ const WORKLOADS: Record<string, Workload> = {
   opening,
   decoding,
   'new-session': newSession,
+  flash,
+  busy,
   memory,
   sessions,
   restart,
@@ -54,7 +58,7 @@ async function prepare(names: string[], { smoke, threads, flashAttention }: Opti
   await ensureBundle(['main'])
   await ensureRandomModels()
   if (!smoke) await ensureSmallModels()
-  if (names.includes('rewrite')) await ensureRealModels()
+  if (names.includes('rewrite') || names.includes('flash')) await ensureRealModels()
   return {
     server: smoke
       ? (findNativeServer() ?? (await ensureLlamaTool('llama-server')))

@@ -24,7 +24,6 @@ export interface Plan {
   sizes: typeof FULL
 }
 
-/** All of it takes about 20 minutes on two cores. */
 export const FULL = {
   models: { dense: models.denseSmall, hybrid: models.hybridSmall },
   sessions: 12,

@@ -58,6 +58,8 @@ export async function probe(
         flash_attention: flashAttention,
         speculation: false,
         max_turns: 1,
+        // The tokens that close a thought at its budget would come in one pass, and flatter the speed.
+        thinking: false,
       }
       await using flotilla = await Flotilla.open(setup, { ...options, settings })
       for (const prompt of prompts) conversations.push(flotilla.conversation(await flotilla.start(prompt)))

@@ -10,9 +10,12 @@ book card stamp box bag hat coat shirt sock boot belt glove ball kite drum bell 
 
 export const FILE = 'stock.txt'
 
+export type Form = 'as read' | 'escaped'
+
 export interface RewriteTask {
   text: string
-  prompt: string
+  /** With the file as a `read` gives it, and as a JSON string, which is how the call spells it. */
+  prompts: Record<Form, string>
   /** The lines after the changes. */
   wanted: string[]
 }
@@ -25,6 +28,7 @@ export function rewriteTask(count: number): RewriteTask {
   const wanted = lines.map((line, index) => (changed.includes(index) ? `0 ${names[index]}` : line))
   const text = `${lines.join('\n')}\n`
   const changes = changed.map((index) => `"${lines[index]}" to "${wanted[index]}"`).join(', ')
-  const prompt = `This is ${FILE}:\n\n${text}\nCall write with path ${FILE} and the whole file as content, all ${count} lines. Change ${changes}. Keep every other line as it is.`
-  return { text, prompt, wanted }
+  const prompt = (shown: string): string =>
+    `This is ${FILE}:\n\n${shown}\nCall write with path ${FILE} and the whole file as content, all ${count} lines. Change ${changes}. Keep every other line as it is.`
+  return { text, prompts: { 'as read': prompt(text), escaped: prompt(`${JSON.stringify(text)}\n`) }, wanted }
 }

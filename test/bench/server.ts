@@ -14,12 +14,14 @@ export type Sampling = Record<string, unknown>
 interface Chunk {
   content?: string
   stop?: boolean
-  timings?: { prompt_n: number; predicted_n: number }
+  timings?: { prompt_n: number; predicted_n: number; draft_n?: number; draft_n_accepted?: number }
   error?: { message: string }
 }
 
 export interface Reply extends Call {
   text: string
+  /** Tokens that it guessed, and those of them that were right. */
+  guesses: [number, number]
 }
 
 /** A plain character in every vocabulary here. */
@@ -105,6 +107,7 @@ export class Server implements AsyncDisposable {
         firstTokenMs: firstAt - sentAt,
         tokensPerSecond: (output * 1000) / (performance.now() - firstAt),
         text: content,
+        guesses: [chunk.timings.draft_n ?? 0, chunk.timings.draft_n_accepted ?? 0],
       }
     }
     if (reply === undefined) throw new Error('llama-server ended a reply before its last event.')

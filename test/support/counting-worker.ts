@@ -7,16 +7,17 @@ import { sampleFromModel } from '../../main/engine/local/sampler.ts'
 import { serve } from '../../main/engine/local/serve.ts'
 
 let before = ''
+let reply = ''
 
 serve(async function* (input) {
+  if (input.written.length === 0) [before, reply] = [reply, '']
   const expected = [...input.sequence.contextTokens, ...input.lead]
   const hint = { id: '', role: 'user', source: 'note', text: before.replace(/(.{90})./gsu, '$1#') } as const
   const request = { ...input.request, messages: [...input.request.messages, hint] }
   const decode = input.loaded.vocabulary.decoder()
-  before = ''
   for await (const tokens of sampleFromModel({ ...input, request })) {
     expected.push(...tokens)
-    before += tokens.map(decode).join('')
+    reply += tokens.map(decode).join('')
     const exact = String(input.sequence.contextTokens) === String(expected.slice(0, -1))
     appendFileSync(`${process.env.REPLAY_SCRIPTS}.passes`, `${exact ? tokens.length : 'wrong'}\n`)
     yield tokens

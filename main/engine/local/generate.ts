@@ -8,10 +8,10 @@ import { ThoughtBudget } from './thought-budget.ts'
 
 const PROGRESS_MS = 250
 
-/** Samples a reply after a prompt that is in the slot, streams it, and enters its tokens in the ledger. */
+/** Samples a reply after a prompt that is in the slot but for its end, streams it, and enters its tokens in the ledger. */
 export async function generate(
   request: TurnRequest,
-  lead: EncodedPrompt['lead'],
+  { history, lead }: EncodedPrompt,
   slot: Slot<LlamaContextSequence>,
   { loaded, slots, passes, payoff, sampler, gate, signal, emit, enter }: TurnContext,
 ): Promise<Omit<TurnResult, 'usage'> & { output: number; reasoning: number }> {
@@ -81,9 +81,11 @@ export async function generate(
   }
 
   passes.streams += 1
-  const finish = await sample(lead.tokens).finally(() => {
-    passes.streams -= 1
-  })
+  const finish = await sample([...history.slice(slot.sequence.nextTokenIndex), ...lead.tokens]).finally(
+    () => {
+      passes.streams -= 1
+    },
+  )
   deliver(parser.end(finish))
   enter({
     opening: null,

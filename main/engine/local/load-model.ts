@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { availableParallelism } from 'node:os'
+import { join } from 'node:path'
 import {
   GgufInsights,
   type GgufInsightsResourceRequirements,
@@ -14,8 +15,10 @@ import { FlotillaError, messageOf } from '../../../shared/errors.ts'
 import { ChatTemplate } from '../profiles/chat-template.ts'
 import type { Profile } from '../profiles/profile.ts'
 import { selectProfile } from '../profiles/select.ts'
+import { fasterOf, readTrials, trialsFile } from './flash/trials.ts'
 import { type Bytes, candidateShapes, type Estimates, type Fit, fitBeside, type Shape } from './memory-fit.ts'
 import type { LoadedInfo, LoadOptions } from './protocol.ts'
+import { stateKeyOf } from './state/model-key.ts'
 import { Vocabulary } from './vocabulary.ts'
 
 export interface LoadedModel {
@@ -25,11 +28,14 @@ export interface LoadedModel {
   context: LlamaContext
   vocabulary: Vocabulary
   profile: Profile
+  /** Holds this model's saved states, and what has been measured of it. */
+  stateFolder: string
 }
 
 /** `onProgress` also says whether the GPU is involved, so that a crash can be put down to it. */
 export async function loadModel(
   options: LoadOptions,
+  stateDir: string,
   onProgress: (fraction: number, gpu: boolean) => void,
 ): Promise<LoadedModel> {
   let lastError = ''
@@ -77,18 +83,27 @@ export async function loadModel(
   const template = new ChatTemplate(source, model.tokens.bosString ?? '', model.tokens.eosString ?? '')
   const profile = selectProfile(options.profile, template, vocabulary.shield)
   const fit = early ?? (await fitFile(llama, model.fileInsights, options))
-  const { context, shape } = await createContext(model, fit, options)
   const identity = [profile.name, source, model.fileInfo.metadata.tokenizer.ggml.tokens]
+  const ledgerKey = createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 32)
+  const stateFolder = join(stateDir, await stateKeyOf(options.path, llama, ledgerKey))
+  const device = await deviceOf(model)
+  const auto = options.flash_attention === 'auto'
+  const faster = auto ? fasterOf(await readTrials(trialsFile(stateFolder, device, llama.maxThreads))) : null
+  const { context, shape } = await createContext(model, fit, {
+    ...options,
+    flash_attention: faster ?? options.flash_attention,
+  })
   const info: LoadedInfo = {
-    ledgerKey: createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 32),
+    ledgerKey,
     window: Math.min(shape.window, context.contextSize),
     slots: shape.slots,
     threads: llama.maxThreads,
-    device: await deviceOf(model),
+    device,
+    flashAttention: { used: context.flashAttention === false ? 'off' : 'on', auto, faster },
     footprint: fit.footprint,
     profile: profile.name,
   }
-  return { info, llama, model, context, vocabulary, profile }
+  return { info, llama, model, context, vocabulary, profile, stateFolder }
 }
 
 async function deviceOf({ llama, gpuLayers, fileInsights }: LlamaModel): Promise<string> {
@@ -136,7 +151,7 @@ function contextOptions(
   gpuLayers: number,
   { flash_attention: flash }: LoadOptions,
 ): { contextSize: number; sequences: number; flashAttention: boolean | 'auto' } {
-  // On a CPU, flash attention reads a little faster and writes much slower.
+  // Until it is measured: on a CPU, flash attention tends to read a little faster and write much slower.
   const flashAttention = flash === 'auto' ? gpuLayers > 0 && 'auto' : flash === 'on'
   return { contextSize: window, sequences: slots, flashAttention }
 }

@@ -35,9 +35,9 @@ export class LocalEngine {
 
   get status(): Pick<EngineStatus, 'state' | 'loaded'> {
     if (this.info === null) return { state: this.#loading ? 'loading' : 'unloaded', loaded: null }
-    const { device, profile, threads, slots } = this.info
+    const { device, profile, threads, slots, flashAttention } = this.info
     const busySlots = this.#worker?.busySlots ?? 0
-    return { state: 'ready', loaded: { device, profile, threads, slots, busySlots } }
+    return { state: 'ready', loaded: { device, profile, threads, slots, busySlots, flashAttention } }
   }
 
   /** Resolves once the process that was last closed has given its memory back. */

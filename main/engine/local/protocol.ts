@@ -1,5 +1,6 @@
 /** The messages between the main process and the worker that holds llama.cpp. */
 import type { ErrorData } from '../../../shared/errors.ts'
+import type { FlashAttention } from '../../../shared/models.ts'
 import type { ProfileName, Settings } from '../../../shared/settings.ts'
 import type { Ahead, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import type { Footprint, Room } from './memory-fit.ts'
@@ -16,6 +17,7 @@ export interface LoadedInfo {
   slots: number
   threads: number
   device: string
+  flashAttention: FlashAttention
   footprint: Footprint
   profile: ProfileName
 }
@@ -46,6 +48,7 @@ export type FromWorker =
   | { type: 'counted'; id: string; size: PromptSize }
   | { type: 'count-failed'; id: string; error: ErrorData }
   | { type: 'flushed' }
+  | { type: 'measured'; faster: FlashAttention['faster'] }
   | { type: 'slots'; busy: number }
   | { type: 'ledger'; frameId: string; entries: LedgerEntries }
   | { type: 'event'; replyId: string; event: TurnEvent }

@@ -55,7 +55,7 @@ export async function runTurn(
     const cached = await fill(request, prompt, slot, context)
     if (signal.aborted) return NOT_STARTED
     slot.unsaved = request.key
-    const { output, reasoning, ...reply } = await generate(request, prompt.lead, slot, context)
+    const { output, reasoning, ...reply } = await generate(request, prompt, slot, context)
     returning = reply.calls.length > 0
     return { ...reply, usage: { input, cached, output, reasoning } }
   } finally {
@@ -84,27 +84,33 @@ export async function runWarming(
 }
 
 function fill(
-  { key, messages }: TurnRequest,
+  { key, messages, warm }: TurnRequest,
   { history, starts, lead }: EncodedPrompt,
   slot: Slot<LlamaContextSequence>,
   { states, reader, gate, signal, emit }: TurnContext,
 ): Promise<number> {
   const { sequence } = slot
   emit({ type: 'progress', progress: { phase: 'reading', done: null, total: null } })
+  const stops = stopsOf(messages, starts, !sequence.needsCheckpoints)
   return states.fill(slot, {
     key,
     prompt: history,
-    stops: stopsOf(messages, starts, !sequence.needsCheckpoints),
+    stops,
     signal,
     read: (end, cached) =>
-      reader.read(slot, history.slice(sequence.nextTokenIndex, end), async () => {
-        const total = history.length + lead.tokens.length - cached
-        emit({
-          type: 'progress',
-          progress: { phase: 'reading', done: sequence.nextTokenIndex - cached, total },
-        })
-        await gate.pass(signal)
-        return !signal.aborted
-      }),
+      reader.read(
+        slot,
+        history.slice(sequence.nextTokenIndex, end),
+        async () => {
+          const total = history.length + lead.tokens.length - cached
+          emit({
+            type: 'progress',
+            progress: { phase: 'reading', done: sequence.nextTokenIndex - cached, total },
+          })
+          await gate.pass(signal)
+          return !signal.aborted
+        },
+        !warm && !stops.some(({ at }) => at === end),
+      ),
   })
 }

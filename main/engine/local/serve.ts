@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { toErrorData } from '../../../shared/errors.ts'
 import { Gate } from '../gate.ts'
 import { runAside } from './aside.ts'
@@ -5,6 +6,7 @@ import { encodePrompt, sizeOf } from './encode-prompt.ts'
 import type { FromWorker, ToWorker } from './protocol.ts'
 import { runTurn, runWarming } from './run-turn.ts'
 import type { Sampler } from './sampler.ts'
+import { cpuSample } from './threads.ts'
 import { fromWire, toWire } from './wire.ts'
 import { type OpenWorkshop, openWorkshop } from './workshop.ts'
 
@@ -24,7 +26,7 @@ export function serve(sampler: Sampler): void {
   const running = new Map<string, Running>()
   const gate = new Gate()
   let workshop: OpenWorkshop | null = null
-  let idle: NodeJS.Timeout | undefined
+  let idle = new AbortController()
 
   const send = connect((message) => {
     switch (message.type) {
@@ -69,16 +71,24 @@ export function serve(sampler: Sampler): void {
   function start(message: Extract<ToWorker, { type: 'turn' }>): void {
     const { replyId, warm = false } = message.request
     for (const other of running.values()) if (other.spare) other.controller.abort()
-    clearTimeout(idle)
+    idle.abort()
     workshop?.governor.setActive(true)
     const controller = new AbortController()
     const done = turn(message, controller.signal).finally(() => {
       running.delete(replyId)
       if (running.size > 0) return
       workshop?.governor.setActive(false)
-      idle = setTimeout(() => void workshop?.states.saveIdle(), IDLE_SAVE_MS)
+      idle = new AbortController()
+      void rest(idle.signal)
     })
     running.set(replyId, { controller, spare: warm, done })
+  }
+
+  async function rest(signal: AbortSignal): Promise<void> {
+    const since = cpuSample()
+    await sleep(IDLE_SAVE_MS, null, { signal }).catch(() => undefined)
+    if (!signal.aborted) await workshop?.states.saveIdle()
+    if (!signal.aborted) await workshop?.tuner.whileIdle(since, signal)
   }
 
   async function turn(
@@ -105,6 +115,7 @@ export function serve(sampler: Sampler): void {
   async function flush(): Promise<void> {
     for (const { controller } of running.values()) controller.abort()
     await Promise.all([...running.values()].map(({ done }) => done))
+    idle.abort()
     await workshop?.states.saveIdle()
     send({ type: 'flushed' })
   }

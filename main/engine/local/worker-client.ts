@@ -171,6 +171,10 @@ export class WorkerClient {
       case 'flushed':
         this.#end(UNLOADED)
         return
+      case 'measured':
+        if (this.info) this.info.flashAttention = { ...this.info.flashAttention, faster: message.faster }
+        this.#host.onChange()
+        return
       case 'slots':
         this.busySlots = message.busy
         this.#host.onChange()

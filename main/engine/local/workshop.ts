@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { FlashTuner } from './flash/tuner.ts'
 import { loadModel } from './load-model.ts'
 import { Passes } from './passes.ts'
 import type { FromWorker, LoadOptions } from './protocol.ts'
@@ -6,7 +6,6 @@ import { PromptReader } from './read-prompt.ts'
 import type { Workshop } from './run-turn.ts'
 import { Slots } from './slots.ts'
 import { Payoff } from './speculation/payoff.ts'
-import { stateKeyOf } from './state/model-key.ts'
 import { SavedStates } from './state/saved-states.ts'
 import { SlotStates } from './state/slot-states.ts'
 import { cpuSample, ThreadGovernor } from './threads.ts'
@@ -14,6 +13,7 @@ import { cpuSample, ThreadGovernor } from './threads.ts'
 export interface OpenWorkshop extends Workshop {
   states: SlotStates
   governor: ThreadGovernor
+  tuner: FlashTuner
 }
 
 export async function openWorkshop(
@@ -22,14 +22,15 @@ export async function openWorkshop(
   send: (message: FromWorker) => void,
 ): Promise<OpenWorkshop> {
   const start = cpuSample()
-  const loaded = await loadModel(options, (fraction, gpu) => send({ type: 'loading', fraction, gpu }))
+  const loaded = await loadModel(options, stateDir, (fraction, gpu) =>
+    send({ type: 'loading', fraction, gpu }),
+  )
   // Checkpoints that last are on disk. The one in memory is for stepping back from a wrong guess.
   const sequences = Array.from({ length: loaded.info.slots }, () =>
     loaded.context.getSequence({ checkpoints: { interval: false, max: 1 } }),
   )
   const slots = new Slots(sequences, (busy) => send({ type: 'slots', busy }))
-  const folder = join(stateDir, await stateKeyOf(options.path, loaded))
-  const saved = await SavedStates.open(folder, options.saved_state_gb * 1e9, loaded.info.window)
+  const saved = await SavedStates.open(loaded.stateFolder, options.saved_state_gb * 1e9, loaded.info.window)
   const passes = new Passes()
   return {
     loaded,
@@ -39,5 +40,6 @@ export async function openWorkshop(
     reader: new PromptReader(passes),
     payoff: options.speculation ? new Payoff() : null,
     governor: new ThreadGovernor(loaded.llama, start),
+    tuner: new FlashTuner(loaded, saved, (faster) => send({ type: 'measured', faster })),
   }
 }

@@ -2,7 +2,7 @@ import type { Resident } from './resident.ts'
 import type { SystemMemory } from './system-memory.ts'
 
 export const CHECK_MS = 5_000
-/** A build's short peak passes by itself, and shedding makes every session read its history again. */
+/** A build's short peak passes by itself, and shedding means loading the model again. */
 export const CHECKS_UNDER_PRESSURE = 6
 const PRESSURE_SHARE = 0.05
 const PRESSURE_MOST_BYTES = 2 ** 30

@@ -1,94 +1,127 @@
 import { messagesOf } from '../../support/follow.ts'
 import { type Call, lastOf } from '../call.ts'
 import { Flotilla } from '../flotilla.ts'
-import type { Setup } from '../plan.ts'
+import type { FlashAttention, Setup } from '../plan.ts'
 import { fastest, probe, WRITING } from '../probe.ts'
 import { grammarOf, profileOf, samplingOf } from '../profile.ts'
-import { figure, flashNote, type Workload } from '../report.ts'
-import { FILE, rewriteTask } from '../rewrite-task.ts'
+import { figure, flashNote, type Row, type Workload } from '../report.ts'
+import { FILE, type Form, rewriteTask } from '../rewrite-task.ts'
 import { Server } from '../server.ts'
-
-/** The server's kinds of n-gram speculation that guess from one earlier occurrence. */
-const NGRAMS = ['ngram-simple', 'ngram-mod']
 
 interface Run extends Call {
   name: string
-  /** How many of the wanted lines it wrote. */
+  /** How many lines it wrote, and how many of the wanted ones are among them. */
+  lines: number
   right: number
 }
 
-/** A `write` call that the model really samples, greedily and under the generic profile's grammar. */
+/**
+ * A `write` call that the model really samples, greedily and under the generic profile's grammar. The server
+ * guesses by token ids, which match only where the prompt spells the file as the call does, so it gets that form.
+ */
 export const rewrite: Workload = {
   perModel: false,
   async run(plan) {
     const { model, lines, probeTokens, maxTokens } = plan.sizes.rewrite
     const setup: Setup = { model, server: plan.server, threads: plan.threads, slots: 1, window: 2048 }
-    const { text, prompt, wanted } = rewriteTask(lines)
+    const { text, prompts, wanted } = rewriteTask(lines)
     const options = { tools: ['write'], files: { [FILE]: text } }
     const profile = await profileOf(model)
-    const measured = await probe(plan, setup, [prompt], { ...options, settings: { max_output: probeTokens } })
-    const trials = [fastest(measured.flotilla, WRITING), fastest(measured.server, WRITING)] as const
+
+    async function flashAttention(): Promise<Record<'ours' | 'theirs', { flashAttention: FlashAttention }>> {
+      const [only, other] = plan.flashAttention
+      if (only && !other) return { ours: { flashAttention: only }, theirs: { flashAttention: only } }
+      const settings = { max_output: probeTokens }
+      const measured = await probe(plan, setup, [prompts.escaped], { ...options, settings })
+      return { ours: fastest(measured.flotilla, WRITING), theirs: fastest(measured.server, WRITING) }
+    }
+    const flash = await flashAttention()
 
     /** `json` holds the call's arguments. */
     function runOf(name: string, call: Call, json: string): Run {
       const written = new Set(json.split(/\\n|"/))
-      return { ...call, name, right: wanted.filter((line) => written.has(line)).length }
+      return {
+        ...call,
+        name,
+        lines: json.split('\\n').length,
+        right: wanted.filter((line) => written.has(line)).length,
+      }
     }
 
-    async function onFlotilla(speculation: boolean) {
-      const flash_attention = trials[0].flashAttention
-      const settings = { speculation, flash_attention, max_turns: 1, max_output: maxTokens }
+    async function onFlotilla(form: Form, speculation: boolean) {
+      const flash_attention = flash.ours.flashAttention
+      const settings = {
+        speculation,
+        flash_attention,
+        max_turns: 1,
+        max_output: maxTokens,
+        context_lines: false,
+      }
       await using flotilla = await Flotilla.open(setup, { ...options, settings })
-      const task = await flotilla.start(prompt)
+      const task = await flotilla.start(prompts[form])
       const call = lastOf(task.calls)
       const json = JSON.stringify(lastOf(messagesOf(task.session, 'assistant')).calls)
       return {
-        run: runOf(`Flotilla, ${speculation ? 'speculation' : 'plain'}`, call, json),
+        run: runOf(`Flotilla, ${speculation ? 'speculation' : 'plain'}, ${form}`, call, json),
         ids: flotilla.conversation(task).tokens.slice(0, call.input),
         grammar: grammarOf(profile, task.session),
       }
     }
 
-    const { run: ours, ids, grammar } = await onFlotilla(true)
-    const { run: oursPlain } = await onFlotilla(false)
+    const { run: escaped, ids, grammar } = await onFlotilla('escaped', true)
+    const { run: asRead } = await onFlotilla('as read', true)
+    const { run: oursPlain } = await onFlotilla('as read', false)
 
-    async function onServer(type: string): Promise<Run> {
-      await using server = await Server.open(setup, trials[1].flashAttention, ['--spec-type', type])
+    async function onServer(name: string, args: string[]): Promise<Run> {
+      await using server = await Server.open(setup, flash.theirs.flashAttention, args)
       const reply = await server.complete(ids, { ...samplingOf(profile), grammar, n_predict: maxTokens })
-      return runOf(`server, ${type === 'none' ? 'plain' : type}`, reply, reply.text)
+      return runOf(`server, ${name}`, reply, reply.text)
     }
 
-    const plain = [oursPlain, await onServer('none')]
-    const ngrams: Run[] = []
-    for (const type of NGRAMS) ngrams.push(await onServer(type))
+    const serverPlain = await onServer('plain', [])
+    // Its default lengths: no others that were tried were faster.
+    const ngrams = await onServer('n-grams', ['--spec-type', 'ngram-simple'])
 
-    const runs = [ours, ...plain, ...ngrams]
-    const best = (some: Run[]): [string, number] => {
-      const { name, tokensPerSecond } = lastOf(some.toSorted((a, b) => a.tokensPerSecond - b.tokensPerSecond))
-      return [name, tokensPerSecond]
+    const runs = [escaped, asRead, oursPlain, serverPlain, ngrams]
+    function row(form: Form, ours: Run, others: Run[], atLeast: number): Row {
+      const best = lastOf(others.toSorted((a, b) => a.tokensPerSecond - b.tokensPerSecond))
+      return {
+        measure: `rewriting, ${form}`,
+        unit: 'tokens/s',
+        flotilla: ours.tokensPerSecond,
+        against: [best.name, best.tokensPerSecond],
+        target: { atLeast },
+      }
     }
-    const speed = { measure: 'rewriting', unit: 'tokens/s', flotilla: ours.tokensPerSecond }
     return {
       rows: [
-        { ...speed, against: best(plain), target: { atLeast: 1.5 } },
-        { ...speed, against: best(ngrams), target: { atLeast: 0.95 } },
-        // A model that loops or stops early would make the speeds meaningless.
+        row('as read', asRead, [oursPlain, serverPlain], 1.5),
+        row('escaped', escaped, [ngrams], 0.95),
+        // The two sides must have written the same file, or their speeds cannot be compared.
         {
-          measure: 'right in the worst run',
+          measure: 'right, worst escaped run',
           unit: 'lines',
-          flotilla: Math.min(...runs.map(({ right }) => right)),
+          flotilla: Math.min(escaped.right, serverPlain.right, ngrams.right),
           against: ['of', lines],
+          target: { atLeast: 0.9 },
+        },
+        // From the file as read the model may skip lines, which changes no speed. A loop would be easy to guess.
+        {
+          measure: 'right, as read',
+          unit: 'lines',
+          flotilla: asRead.right,
+          against: ['written', asRead.lines],
           target: { atLeast: 0.9 },
         },
       ],
       notes: [
-        flashNote(...trials),
+        flashNote(flash.ours, flash.theirs),
         ...runs.map(
           ({ name, output, tokensPerSecond, right }) =>
             `${name}: ${output} tokens at ${figure(tokensPerSecond)} a second, ${right} lines right`,
         ),
       ],
-      details: { probe: measured, runs },
+      details: { flash, runs },
     }
   },
 }

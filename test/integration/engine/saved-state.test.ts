@@ -72,6 +72,20 @@ describe.each([
     expect(sessions.filter((session) => (evaluated(session)[0] ?? 0) > TAIL)).toHaveLength(1)
   })
 
+  test('nothing is read again after a restart with other slots and flash attention', async () => {
+    const { app, begin } = open(['A'])
+    const { id } = await begin('A')
+    await app.restart()
+    const settings = { slots: 1, flash_attention: 'on' } as const
+    const old = app.fleet.get(id)
+    old.tasks.send('More', { settings })
+    expect(await settled(app.fleet, old)).toEqual({ outcome: 'completed' })
+    expect(reread(old)).toEqual([0])
+    expect(app.core.engines.inMemory()).toMatchObject([
+      { loaded: { slots: 1, flashAttention: { used: 'on' } } },
+    ])
+  })
+
   test('a retry, an edit and a fork go back no further than they must', async () => {
     const { app, say, begin } = open(['A'])
     const session = await begin('A')

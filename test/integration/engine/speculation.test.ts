@@ -7,7 +7,7 @@ import { localCore } from '../../support/local-core.ts'
 
 const passes = () =>
   readFileSync(`${process.env.REPLAY_SCRIPTS}.passes`, 'utf8').trim().split('\n').map(Number)
-const greedy = { context: 2048, slots: 1, temperature: 0, max_turns: 1 }
+const greedy = { context: 2048, slots: 1, temperature: 0, max_turns: 1, context_lines: false }
 
 test('inside a call under the grammar, a real model copies several tokens a pass, and the call is whole', async () => {
   const content = 'apples: red and green\npears: soft and sweet\nplums: dark and small'

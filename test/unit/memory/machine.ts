@@ -55,7 +55,14 @@ export function machine(freeGb: number, settings: SettingsPatch = {}) {
       tell({ type: 'loading', fraction: 1, gpu: false })
       tell({
         type: 'loaded',
-        info: { ...fit, ledgerKey: name, threads: 1, device: 'CPU', profile: 'generic' },
+        info: {
+          ...fit,
+          ledgerKey: name,
+          threads: 1,
+          device: 'CPU',
+          profile: 'generic',
+          flashAttention: { used: 'off', auto: true, faster: null },
+        },
       })
     }
     return {

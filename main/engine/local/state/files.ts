@@ -1,6 +1,6 @@
 /** Saved model state on disk: `states/MODEL/OWNER.KIND.ID.CHECKSUM.state`. It is only a cache. */
 import { createReadStream, readdirSync, rmSync, statSync } from 'node:fs'
-import { open } from 'node:fs/promises'
+import { open, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { crc32 } from 'node:zlib'
 
@@ -60,6 +60,12 @@ export async function checksumOf(path: string): Promise<string> {
   let sum = 0
   for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES })) sum = crc32(chunk, sum)
   return sum.toString(16)
+}
+
+/** It changes whenever the file is written to or replaced. */
+export async function stampOf(path: string): Promise<string> {
+  const { size, ctimeNs } = await stat(path, { bigint: true })
+  return `${size} ${ctimeNs}`
 }
 
 /** The token ids that a state holds. Rejects when there are more than `most`, or the file ends early. */

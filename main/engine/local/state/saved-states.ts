@@ -10,12 +10,16 @@ import {
   removeStateFiles,
   type StateFile,
   type StateKind,
+  stampOf,
   tokensOfState,
 } from './files.ts'
+import { layoutOf, rearrange } from './layout.ts'
 import { commonPrefix, usableLength } from './prefix.ts'
 
 export interface SavedState extends Pick<StateFile, 'path' | 'owner' | 'kind' | 'checksum'> {
   tokens: Uint32Array
+  /** The file's stamp when this process last knew it to be sound. While that holds, it needs no checksum. */
+  sound?: string
 }
 
 /** How many of a kind one owner keeps. */
@@ -78,14 +82,22 @@ export class SavedStates {
     return best
   }
 
+  /** The longest state of at most so many tokens. */
+  longest(most: number): SavedState | undefined {
+    return [...this.#states]
+      .filter(({ tokens }) => tokens.length <= most)
+      .sort((a, b) => b.tokens.length - a.tokens.length)[0]
+  }
+
   /** Returns whether the sequence now holds the state. A state that fails is removed. */
   async load(state: SavedState, sequence: LlamaContextSequence): Promise<boolean> {
     try {
-      // llama.cpp trusts the file: damage would crash it, or quietly change what the model says.
-      if ((await checksumOf(state.path)) !== state.checksum) throw new Error('its checksum is wrong')
-      await utimes(state.path, new Date(), new Date())
-      await sequence.clearHistory()
-      await sequence.loadStateFromFile(state.path, { acceptRisk: true })
+      const rearranged = await this.#read(state, sequence)
+      // The others are soon replaced anyway, but every new session would rearrange this one.
+      if (rearranged && state.kind === 'opening' && this.#states.delete(state)) {
+        await this.save(state.owner, state.kind, sequence)
+        this.#remove(state)
+      }
       return true
     } catch (error) {
       console.error(`The saved state ${state.path} was dropped: ${messageOf(error)}`)
@@ -94,9 +106,17 @@ export class SavedStates {
     }
   }
 
+  /** The same for a sequence that is no slot's. Whatever happens, the state stays as it is. */
+  lend(state: SavedState, sequence: LlamaContextSequence): Promise<boolean> {
+    return this.#read(state, sequence).then(
+      () => true,
+      () => false,
+    )
+  }
+
   async save(owner: string, kind: StateKind, sequence: LlamaContextSequence): Promise<void> {
     if (!this.enabled || sequence.nextTokenIndex === 0 || this.#forgotten.has(owner)) return
-    const stem = join(this.#folder, `${owner}.${kind}.${randomBytes(4).toString('hex')}`)
+    const stem = this.#newStem(owner, kind)
     const part = `${stem}.part`
     try {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 })
@@ -107,10 +127,10 @@ export class SavedStates {
         tokensOfState(part, sequence.contextSize),
         checksumOf(part),
       ])
-      const state = { path: `${stem}.${checksum}.state`, owner, kind, checksum, tokens }
+      const path = `${stem}.${checksum}.state`
       // No flush: a file that a power cut leaves incomplete fails its checksum.
-      await rename(part, state.path)
-      this.#states.add(state)
+      await rename(part, path)
+      this.#states.add({ path, owner, kind, checksum, tokens, sound: await stampOf(path) })
       const own = [...this.#states].filter((other) => other.owner === owner && other.kind === kind)
       for (const old of this.#forgotten.has(owner) ? own : own.slice(0, -KEPT[kind])) this.#remove(old)
       this.#trim()
@@ -123,6 +143,29 @@ export class SavedStates {
   forget(owner: string): void {
     this.#forgotten.add(owner)
     for (const state of this.#states) if (state.owner === owner) this.#remove(state)
+  }
+
+  /** Resolves with whether the file was made for another layout. */
+  async #read(state: SavedState, sequence: LlamaContextSequence): Promise<boolean> {
+    const { path } = state
+    // llama.cpp trusts the file: damage would crash it, or quietly change what the model says.
+    if (state.sound !== (await stampOf(path)) && (await checksumOf(path)) !== state.checksum)
+      throw new Error('its checksum is wrong')
+    await utimes(path, new Date(), new Date())
+    state.sound = await stampOf(path)
+    const part = `${this.#newStem(state.owner, state.kind)}.part`
+    try {
+      const rearranged = await rearrange(path, layoutOf(sequence.context), part)
+      await sequence.clearHistory()
+      await sequence.loadStateFromFile(rearranged ? part : path, { acceptRisk: true })
+      return rearranged
+    } finally {
+      removeStateFile(part)
+    }
+  }
+
+  #newStem(owner: string, kind: StateKind): string {
+    return join(this.#folder, `${owner}.${kind}.${randomBytes(4).toString('hex')}`)
   }
 
   #remove(state: SavedState): void {
