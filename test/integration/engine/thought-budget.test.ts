@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import type { TurnRequest } from '../../../main/engine/engine.ts'
+import type { SettingsPatch } from '../../../shared/settings.ts'
 import { assets } from '../../support/assets.ts'
 import { eventsOf, messagesOf, settled } from '../../support/follow.ts'
 import { expectNothingEvaluatedTwice } from '../../support/ledger.ts'
@@ -8,23 +8,11 @@ import { localCore } from '../../support/local-core.ts'
 const ENDLESS = `⟦${'Hm, '.repeat(200)}⟧`
 const ANALYSIS = '<|channel|>analysis<|message|>'
 
-/** The real core, with `limits` laid over every turn that the kernel asks for. */
-function withLimits(model: string, replies: string[], limits: Partial<TurnRequest>) {
-  const app = localCore({ settings: { model, context: 4096, slots: 1 }, scripts: { 'Do it.': replies } })
-  const { engines } = app.core
-  const use = engines.use.bind(engines)
-  engines.use = (choice, work, options) =>
-    use(
-      choice,
-      (engine) =>
-        work({
-          prepare: (emit, signal) => engine.prepare(emit, signal),
-          turn: (request, emit, signal) => engine.turn({ ...request, ...limits }, emit, signal),
-          close: () => engine.close(),
-        }),
-      options,
-    )
-  return app
+function withLimits(model: string, replies: string[], limits: SettingsPatch) {
+  return localCore({
+    settings: { model, context: 4096, slots: 1, max_turns: 1, ...limits },
+    scripts: { 'Do it.': replies },
+  })
 }
 
 test.each([
@@ -39,7 +27,10 @@ test.each([
 ])(
   'a $profile thought is closed at its budget, the answer follows, and nothing is evaluated twice',
   async (family) => {
-    const app = withLimits(family.model(), [family.reply, family.reply], { maxThought: 20, maxOutput: 120 })
+    const app = withLimits(family.model(), [family.reply, family.reply], {
+      thinking_budget: 20,
+      max_output: 120,
+    })
     const session = app.start('Do it.')
     expect(await settled(app.fleet, session)).toEqual({ outcome: 'completed' })
     session.tasks.send('Again.')
@@ -53,7 +44,7 @@ test.each([
 
 test('a thought that ends within its budget is left alone, however long the answer is', async () => {
   const answer = 'Yes, '.repeat(30).trim()
-  const app = withLimits(assets.hybridTiny, [`⟦Short.⟧</think>⟦${answer}⟧`], { maxThought: 20 })
+  const app = withLimits(assets.hybridTiny, [`⟦Short.⟧</think>⟦${answer}⟧`], { thinking_budget: 20 })
   const session = app.start('Do it.')
   expect(await settled(app.fleet, session)).toEqual({ outcome: 'completed' })
   expect(messagesOf(session, 'assistant')).toMatchObject([{ thought: 'Short.', text: answer }])
@@ -61,7 +52,7 @@ test('a thought that ends within its budget is left alone, however long the answ
 
 test('the closing tokens and the answer count towards the output cap', async () => {
   const script = [`${ENDLESS}‖${ENDLESS}`]
-  const app = withLimits(assets.hybridTiny, script, { maxThought: 20, maxOutput: 30 })
+  const app = withLimits(assets.hybridTiny, script, { thinking_budget: 20, max_output: 30 })
   const session = app.start('Do it.')
   await settled(app.fleet, session)
   expect(eventsOf(session, 'turn-ended')[0]?.usage?.output).toBe(30)
