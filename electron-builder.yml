@@ -19,6 +19,9 @@ files:
   - node_modules/@node-llama-cpp/${os}-${arch}*/bins/**
   - "!node_modules/node-llama-cpp/llama/{gitRelease.bundle,llama.cpp,localBuilds}{,/**}"
   - "!node_modules/node-llama-cpp/templates{,/**}"
+  # Commands are parsed by the WebAssembly build of the grammar.
+  - "!node_modules/tree-sitter-bash/{bindings,prebuilds,queries,src}{,/**}"
+  - "!node_modules/web-tree-sitter/debug{,/**}"
   - "!node_modules/**/*.{map,d.mts,d.cts}"
 
 # The engine's worker runs on a plain Node, which cannot read the archive. The system, too, can load

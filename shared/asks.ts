@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { type Grant, scopeSchema } from './approvals.ts'
 import type { FileDiff } from './messages.ts'
 
 export interface ApprovalRequest {
@@ -6,11 +7,13 @@ export interface ApprovalRequest {
   tool: string
   /** Completes "wants to …", such as "run npm test" or "edit src/date.ts". */
   action: string
-  /** Why the mode asks, as a sentence. */
+  /** Why the mode or a rule asks, as a sentence. */
   why: string
   command?: string
   path?: string
   diff?: FileDiff
+  /** What an approval for the session or the project would cover. Without it, the call can only be allowed once. */
+  grant?: Grant
 }
 
 export interface QuestionRequest {
@@ -24,7 +27,8 @@ export type AskRequest = ApprovalRequest | QuestionRequest
 export type Ask = AskRequest & { id: string; callId: string }
 
 export const askAnswerSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('allow') }),
+  /** With no scope, it lasts for the one call. */
+  z.object({ kind: z.literal('allow'), scope: scopeSchema.optional() }),
   z.object({ kind: z.literal('refuse'), reason: z.string().max(10_000).optional() }),
   z.object({ kind: z.literal('reply'), text: z.string().min(1).max(100_000) }),
 ])

@@ -1,6 +1,7 @@
 /** All that crosses between a window and the main process: commands in, pushes out. */
 
 import { z } from 'zod'
+import type { ListedApproval } from './approvals.ts'
 import { type Ask, askAnswerSchema } from './asks.ts'
 import type { ErrorData } from './errors.ts'
 import type { Job, LoggedEvent, Progress } from './events.ts'
@@ -25,6 +26,7 @@ import type { SessionRow } from './rail.ts'
 import { recapCommands } from './recap.ts'
 import { reminderCommands } from './reminders.ts'
 import { type ReviewResults, reviewCommands } from './review.ts'
+import { ruleSchema, type Trial } from './rules.ts'
 import type { SandboxStatus } from './sandbox.ts'
 import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
 
@@ -129,6 +131,14 @@ export const commandSchema = z.discriminatedUnion('type', [
   ...noteCommands,
   ...reminderCommands,
   ...recapCommands,
+  /** Leaves plan mode, and has the plan carried out. */
+  command('plan.approve', { session: id, mode: modeSchema.exclude(['plan']) }),
+  command('rules.add', { rule: ruleSchema }),
+  command('rules.remove', { id }),
+  /** Judges a command without running it. */
+  command('rules.try', { command: path, project: path.nullable() }),
+  command('approvals.list', {}),
+  command('approvals.revoke', { id }),
   command('job.stop', { session: id, job: z.int() }),
   command('sandbox.status', {}),
   command('project.read', { project: path }),
@@ -183,6 +193,8 @@ interface Results extends ReviewResults {
   'check.read': LimitResults['check.read']
   'usage.read': LimitResults['usage.read']
   'sandbox.status': SandboxStatus
+  'rules.try': Trial
+  'approvals.list': ListedApproval[]
   'project.read': ProjectSettings
   'project.update': ProjectSettings
   'session.fork': { session: string }

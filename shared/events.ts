@@ -1,5 +1,6 @@
 /** The events of a session's append-only log. Everything that a viewer shows is derived from them. */
 
+import type { ApprovalEvent } from './approvals.ts'
 import type { Ask, AskAnswer } from './asks.ts'
 import type { ErrorData } from './errors.ts'
 import type { Kind } from './kinds.ts'
@@ -176,6 +177,7 @@ export type SessionEvent =
   | ({ type: 'turn-ended'; replyId: string; model: string; source: CallSource } & TurnRecord)
   /** Logged after any approval and before the tool acts. */
   | { type: 'tool-started'; callId: string }
+  | ApprovalEvent
   | { type: 'ask-opened'; ask: Ask }
   | { type: 'ask-closed'; askId: string; answer: AskAnswer | null }
   | ({ type: 'task-ended' } & Outcome)

@@ -23,7 +23,7 @@ export interface ToolCall {
 /**
  * - `invalid`: the call itself was wrong (broken markup, unknown tool, bad arguments).
  * - `error`: a valid call that did not work (no such file, no match, a non-zero exit).
- * - `denied`: the mode forbids it. `refused`: the user said no.
+ * - `denied`: the mode or a rule forbids it. `refused`: the user said no.
  * - `cancelled`: it was stopped, or never started. `interrupted`: the app died while it may have run.
  */
 export type ToolStatus = 'ok' | 'invalid' | 'error' | 'denied' | 'refused' | 'cancelled' | 'interrupted'
@@ -38,6 +38,15 @@ export interface FileDiff {
   created: boolean
 }
 
+/** A file as a result showed it to the model. */
+export interface Sighting {
+  path: string
+  /** The SHA-256 of its bytes, or null if it was not there. */
+  hash: string | null
+  /** The call itself left it so. */
+  wrote?: boolean
+}
+
 export interface ToolResult {
   status: ToolStatus
   /** What the model reads. */
@@ -47,6 +56,7 @@ export interface ToolResult {
   diff?: FileDiff
   /** Where a command ran. */
   sandbox?: SandboxReport
+  seen?: Sighting
   /** The session that the call started. */
   child?: string
 }

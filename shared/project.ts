@@ -1,5 +1,7 @@
 /** What the user has set for one project. It is kept in the data folder, so nothing in the project can change it. */
+
 import { z } from 'zod'
+import { approvalSchema } from './approvals.ts'
 import { doneCheckSchema, limitsSchema, NO_LIMITS } from './limits.ts'
 import { allowancesSchema, NO_ALLOWANCES } from './sandbox.ts'
 
@@ -9,6 +11,7 @@ export const projectSettingsSchema = z.object({
   /** The check that the user last chose here, which is offered again. */
   last_check: doneCheckSchema.nullable(),
   sandbox: allowancesSchema,
+  approvals: z.array(approvalSchema),
 })
 export const projectPatchSchema = projectSettingsSchema.partial()
 
@@ -19,4 +22,5 @@ export const DEFAULT_PROJECT: ProjectSettings = {
   limits: NO_LIMITS,
   last_check: null,
   sandbox: NO_ALLOWANCES,
+  approvals: [],
 }

@@ -1,5 +1,6 @@
 /** Folds a session's events into its state: what runs, what waits, and the figures of the status panel. */
 
+import type { Approval } from './approvals.ts'
 import type { Ask } from './asks.ts'
 import {
   type CallSource,
@@ -33,6 +34,8 @@ export interface TaskState {
   /** How often keep working, and the done check, have sent the model back to work. */
   keptWorking: number
   reopened: number
+  /** It began in plan mode. */
+  planning: boolean
   /** What the command line set for it, which a resume or a retry keeps. */
   settings?: Prompt['settings']
   reminder?: Prompt['reminder']
@@ -88,6 +91,8 @@ export interface SessionState extends SessionOrigin, ConversationState, Reminder
   archived: boolean
   deleted: boolean
   toolsOff: string[]
+  /** Only a root has any. They hold for its whole tree. */
+  approvals: Approval[]
   /** Its own, where its tools work in place of the project. A child has none: it works in its parent's folder. */
   worktree: Worktree | null
   /** Null is the app's model. */
@@ -142,6 +147,7 @@ export const EMPTY_SESSION: SessionState = {
   archived: false,
   deleted: false,
   toolsOff: [],
+  approvals: [],
   worktree: null,
   model: null,
   limits: NO_LIMITS,
@@ -195,6 +201,10 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
       return payloadOf(event)
     case 'tools-changed':
       return { toolsOff: event.off }
+    case 'approval-granted':
+      return { approvals: [...state.approvals, { id: event.id, grant: event.grant, at: event.at }] }
+    case 'approval-revoked':
+      return { approvals: state.approvals.filter(({ id }) => id !== event.id) }
     case 'titled':
       return { title: event.title, titleBy: event.by }
     case 'rewound':
@@ -257,6 +267,7 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
         maxTurns: event.maxTurns,
         keptWorking: 0,
         reopened: 0,
+        planning: state.mode === 'plan',
         settings,
         reminder,
       }

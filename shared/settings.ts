@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { kindSchema } from './kinds.ts'
 import { tokenCeilingSchema } from './limits.ts'
+import { ruleSchema } from './rules.ts'
 
 export const MODES = ['plan', 'ask', 'auto', 'unrestricted'] as const
 export const modeSchema = z.enum(MODES)
@@ -73,6 +74,7 @@ const fields = {
   /** Tools that no child inherits. */
   children_hide: z.array(z.string()),
   kinds: z.record(z.string(), kindSchema),
+  rules: z.array(ruleSchema),
 }
 
 export const settingsSchema = z.object(fields)
@@ -114,4 +116,5 @@ export const DEFAULT_SETTINGS: Settings = {
   quick_shortcut: 'CommandOrControl+Shift+Space',
   children_hide: [],
   kinds: {},
+  rules: [],
 }

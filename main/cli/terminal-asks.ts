@@ -1,4 +1,5 @@
 import { createInterface, type Interface } from 'node:readline'
+import { describeGrant, type Grant } from '../../shared/approvals.ts'
 import type { Ask, AskAnswer } from '../../shared/asks.ts'
 import { printable } from './plain-text.ts'
 
@@ -96,17 +97,27 @@ function wording({ ask, child }: OpenAsk): string {
           ...ask.options.map((option, index) => `  ${index + 1}. ${option}`),
           '> ',
         ]
-      : [
-          `${who} wants to ${ask.action}. ${ask.why}`,
-          ask.diff?.patch ?? ask.command,
-          'Allow? (y, n, or a reason to refuse) ',
-        ]
+      : [`${who} wants to ${ask.action}. ${ask.why}`, ask.diff?.patch ?? ask.command, ...choices(ask.grant)]
   return lines.filter(Boolean).join('\n')
+}
+
+function choices(grant: Grant | undefined): string[] {
+  if (grant === undefined) return ['Allow? (y, n, or a reason to refuse) ']
+  return [
+    'Allow?',
+    '  y  once',
+    `  s  for this session: ${describeGrant(grant, true)}`,
+    '  p  the same for this project',
+    '  n  refuse, or type a reason',
+    '> ',
+  ]
 }
 
 function answerOf(ask: Ask, typed: string): AskAnswer {
   if (typed === '') return { kind: 'refuse' }
   if (ask.kind === 'question') return { kind: 'reply', text: ask.options[Number(typed) - 1] ?? typed }
   if (/^y(es)?$/i.test(typed)) return { kind: 'allow' }
+  const scope = /^s(ession)?$/i.test(typed) ? 'session' : /^p(roject)?$/i.test(typed) ? 'project' : null
+  if (scope) return ask.grant ? { kind: 'allow', scope } : { kind: 'refuse' }
   return /^no?$/i.test(typed) ? { kind: 'refuse' } : { kind: 'refuse', reason: typed }
 }

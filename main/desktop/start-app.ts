@@ -15,6 +15,7 @@ import { projectCommands } from './project-commands.ts'
 import { QuitGuard } from './quit-guard.ts'
 import { reminderCommands } from './reminder-commands.ts'
 import { reviewCommands } from './review-commands.ts'
+import { ruleCommands } from './rule-commands.ts'
 import { sessionCommands } from './session-commands.ts'
 import { stayReachable } from './stay-reachable.ts'
 import { systemCommands } from './system-commands.ts'
@@ -50,6 +51,7 @@ export async function startApp(dataDir: string): Promise<void> {
       ...projectCommands(core),
       ...limitCommands(core, windows),
       ...reminderCommands(core),
+      ...ruleCommands(core, state, dataDir),
       ...windowCommands(core, windows),
       ...modelCommands(core, library, state),
       ...systemCommands(core),

@@ -38,6 +38,8 @@ export class Asks {
     if (answer.kind === (ask.kind === 'approval' ? 'reply' : 'allow')) {
       throw new FlotillaError('input', `"${answer.kind}" is no answer to this ${ask.kind}.`)
     }
+    if (answer.kind === 'allow' && answer.scope && ask.kind === 'approval' && !ask.grant)
+      throw new FlotillaError('input', 'This call can only be allowed once.')
     this.#settle(answer)
   }
 }

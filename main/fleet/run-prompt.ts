@@ -1,11 +1,13 @@
 import { FlotillaError, toErrorData } from '../../shared/errors.ts'
 import type { Outcome, Prompt } from '../../shared/events.ts'
+import type { Message } from '../../shared/messages.ts'
 import { outcomeNote, PLAN_NOTE, restoredNote } from '../kernel/notes.ts'
 import { stopOf, TaskStop } from '../kernel/stop.ts'
 import { runCompaction, runTask } from '../kernel/task.ts'
 import { conversationOf } from './conversation-of.ts'
 import { inboxOf } from './inbox.ts'
 import { modeOf } from './permissions.ts'
+import { planEndedNote } from './plan.ts'
 import { checkProject } from './project.ts'
 import { mendConversation } from './recovery.ts'
 import type { Session } from './session.ts'
@@ -45,7 +47,9 @@ export async function runPrompt(
       { type: 'task-started', promptId: prompt.promptId, maxTurns: limits.maxTurns(settings) },
       [
         ...(prompt.compact ? [] : waitingNotes(session)),
-        ...notesFor(session, prompt).map((text) => ({ source: 'note', text }) as const),
+        ...notesFor(session, prompt, conversation.messages).map(
+          (text) => ({ source: 'note', text }) as const,
+        ),
         ...asked,
       ],
     )
@@ -90,13 +94,15 @@ export async function runPrompt(
   }
 }
 
-function notesFor({ log, jobs, lineage }: Session, { compact }: Prompt): string[] {
+function notesFor(session: Session, { compact }: Prompt, messages: Message[]): string[] {
+  const { log, jobs, lineage } = session
   const previous = log.state.task?.outcome
   const planning =
     !compact && modeOf(lineage) === 'plan' && log.state.project !== null && log.state.parent === null
   return [
     previous && outcomeNote(previous, jobs),
     restoredNote(log.state.untold),
+    !compact && modeOf(lineage) !== 'plan' && planEndedNote(session, messages),
     planning && PLAN_NOTE,
   ].filter((note) => typeof note === 'string')
 }

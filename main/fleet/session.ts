@@ -7,6 +7,7 @@ import { type LiveEvent, railEffect } from '../../shared/rail-effect.ts'
 import type { SessionState } from '../../shared/session-state.ts'
 import { MODES, type Mode } from '../../shared/settings.ts'
 import { createToolbox, type SessionToolbox } from '../tools/toolbox.ts'
+import { permissionsOf } from './approvals.ts'
 import { Asks } from './asks.ts'
 import { Changes } from './changes.ts'
 import { Children } from './children.ts'
@@ -119,6 +120,8 @@ export class Session {
       dataDir: this.host.dataDir,
       mode: () => modeOf(this.lineage),
       allows: (tool) => allowsTool(this.lineage, tool),
+      permissions: permissionsOf(this),
+      seen: this.host.store.seenFiles(this.id),
       delegate: (request) => this.children.start(request).id,
       status: () => this.limits.status(),
       reminders: reminderDesk(this),

@@ -1,17 +1,18 @@
 import type { ApprovalRequest, AskAnswer } from '../../shared/asks.ts'
 import type { ToolResult } from '../../shared/messages.ts'
-import type { Mode } from '../../shared/settings.ts'
 import { realPath } from '../workspace/paths.ts'
-import { type Access, denial, judge } from './policy.ts'
+import { type Guard, type GuardOptions, openGuard } from './guard.ts'
+import type { Access } from './policy.ts'
 
 /** What a call is about to do, and how its approval would put it. */
 export interface Intent extends Pick<ApprovalRequest, 'action' | 'command' | 'diff'> {
-  access: Access
+  /** Null for a call that touches no file and runs no command. */
+  access: Access | null
 }
 
-interface Gate {
+interface Gate extends GuardOptions {
   tool: string
-  mode(): Mode
+  guard: Guard
   ask(request: ApprovalRequest): Promise<AskAnswer | null>
 }
 
@@ -21,26 +22,34 @@ export const NOT_STARTED: ToolResult = {
   summary: 'stopped',
 }
 
-export function denied(why: string): ToolResult {
-  return { status: 'denied', text: `Denied. ${why}`, summary: 'denied' }
+export function denied(why: string, rule?: string): ToolResult {
+  return { status: 'denied', text: `Denied. ${why}`, summary: rule === undefined ? 'denied' : `rule ${rule}` }
 }
 
 /** Says how the call may go ahead, or gives the result that takes its place. */
 export async function clear(intent: Intent, gate: Gate): Promise<'allowed' | 'approved' | ToolResult> {
   const { access, ...shown } = intent
-  const verdict = judge(gate.mode(), access)
+  const verdict = await gate.guard.judge(access)
   if (verdict.verdict === 'allow') return 'allowed'
-  if (verdict.verdict === 'deny') return denied(verdict.why)
+  if (verdict.verdict === 'deny') return denied(verdict.why, verdict.rule)
 
-  const place = access.kind === 'command' ? null : access.place
-  const request = { tool: gate.tool, why: verdict.why, ...shown, ...(place && { path: place.name }) }
+  const { why, grant } = verdict
+  const place = access?.kind === 'command' ? null : access?.place
+  const request = {
+    tool: gate.tool,
+    why,
+    ...shown,
+    ...(place && { path: place.name }),
+    ...(grant && { grant }),
+  }
   const answer = await gate.ask({ kind: 'approval', ...request })
   if (answer === null) return NOT_STARTED
   if (answer.kind !== 'allow') return refused(answer.kind === 'refuse' ? answer.reason : answer.text)
+  if (answer.scope && grant) gate.permissions.grant(grant, answer.scope)
 
-  // An approval can stay open for hours, while the mode and the disk change.
-  const nowDenied = denial(gate.mode(), access.kind)
-  if (nowDenied) return denied(nowDenied)
+  // An approval can stay open for hours, while the mode, the rules and the disk change.
+  const now = await (await openGuard(gate, gate.tool)).judge(access)
+  if (now.verdict === 'deny') return denied(now.why, now.rule)
   if (place && (await realPath(place.path)) !== place.path)
     return {
       status: 'error',
@@ -49,7 +58,12 @@ export async function clear(intent: Intent, gate: Gate): Promise<'allowed' | 'ap
   return 'approved'
 }
 
-function refused(reason: string | undefined): ToolResult {
-  const text = `The user refused this call, so it did not run.${reason?.trim() ? ` Reason: ${reason.trim()}` : ''}`
-  return { status: 'refused', text, summary: 'refused' }
+function refused(given: string | undefined): ToolResult {
+  const reason = given?.trim()
+  const text = `The user refused this call, so it did not run.${reason ? ` Reason: ${reason}` : ''}`
+  return {
+    status: 'refused',
+    text,
+    summary: reason ? `“${reason.replace(/\s+/g, ' ').slice(0, 80).toWellFormed()}”` : 'refused',
+  }
 }

@@ -5,6 +5,8 @@ import { absolutePath, isWithin, realPath, shownPath } from '../workspace/paths.
 export interface Place {
   /** Absolute, with links resolved. Tools act on this, so that what was judged is what is touched. */
   path: string
+  /** Absolute, as it was given. */
+  written: string
   /** As the model and the user are told of it. */
   name: string
   outside: boolean
@@ -47,6 +49,7 @@ export async function locate(folders: Folders, given: string): Promise<Place> {
   const inData = isWithin(dataDir, path) && !inWorktree
   return {
     path,
+    written,
     name: shownPath(project, path),
     outside,
     secret: isSecret(project, path) || isSecret(project, written),

@@ -63,8 +63,8 @@ export function parseConfigDocument(source: string): ConfigDocument {
   return { document, syntaxProblems: syntaxProblems.sort((a, b) => a.line - b.line), lineAt }
 }
 
-/** The document's text with the patch's keys set. */
-export function patchedText(document: Document, patch: SettingsPatch): string {
+/** The document's text after an edit of its keys. */
+export function editedText(document: Document, edit: (document: Document) => void): string {
   if (!isMap(document.contents)) {
     const { commentBefore, comment } = document.contents ?? {}
     const above = [document.commentBefore, commentBefore, comment, document.comment].filter(Boolean)
@@ -72,14 +72,18 @@ export function patchedText(document: Document, patch: SettingsPatch): string {
     document.comment = null
     document.contents = document.createNode({})
   }
-  for (const [key, value] of Object.entries(patch)) {
-    if (value !== undefined) document.set(key, nodeFor(value, document.get(key, true)))
-  }
+  edit(document)
   return document.toString({ lineWidth: 0, flowCollectionPadding: false })
 }
 
+export function applyPatch(document: Document, patch: SettingsPatch): void {
+  for (const [key, value] of Object.entries(patch)) {
+    if (value !== undefined) document.set(key, nodeFor(value, document.get(key, true)))
+  }
+}
+
 /** The node that takes the place of `old`, with its comments and its style. */
-function nodeFor(value: unknown, old: unknown): Scalar | YAMLSeq | YAMLMap {
+export function nodeFor(value: unknown, old: unknown): Scalar | YAMLSeq | YAMLMap {
   const node = Array.isArray(value)
     ? listFor(value, old)
     : typeof value === 'object' && value !== null
@@ -101,7 +105,7 @@ function listFor(values: unknown[], old: unknown): YAMLSeq {
   const list = new YAMLSeq()
   const kept = isSeq(old) ? old.items : []
   list.items = values.map(
-    (value) => kept.find((item) => isScalar(item) && item.value === value) ?? scalarFor(value),
+    (value) => kept.find((item) => isScalar(item) && item.value === value) ?? nodeFor(value, null),
   )
   list.flow = values.length === 0 || !isSeq(old) || old.flow
   return list
@@ -146,6 +150,8 @@ function isOpenQuote(error: YAMLError): boolean {
 
 function explain(error: YAMLError): string {
   if (error.code === 'DUPLICATE_KEY') return 'sets a key for the second time. Remove one of the two.'
+  if (error.code === 'BAD_DQ_ESCAPE')
+    return 'has a backslash in double quotes. Put the value in single quotes.'
   if (error.code === 'MULTIPLE_DOCS') return 'starts a second YAML document. Remove it.'
   if (isOpenQuote(error)) return 'opens a quote that is never closed. Close it.'
   if (error.code === 'BLOCK_AS_IMPLICIT_KEY')

@@ -137,7 +137,7 @@ function textOf(node: unknown): string | null {
   return node === null ? '' : isScalar(node) ? String(node.value).trim() : null
 }
 
-function isEmpty(node: unknown): boolean {
+export function isEmpty(node: unknown): boolean {
   const text = textOf(node)
   return text === '' || (isScalar(node) && node.type === Scalar.PLAIN && NULL_WORDS.test(text ?? ''))
 }

@@ -1,15 +1,17 @@
 /** Reads the settings out of a document, key by key, so that one bad line costs only itself. */
+
 import { isMap, isNode, isScalar, type Pair, Scalar } from 'yaml'
 import { parseCount } from '../../shared/quantities.ts'
 import { DEFAULT_SETTINGS, MODES, PROFILES, type Settings, settingsSchema } from '../../shared/settings.ts'
 import { type ConfigDocument, NULL_WORDS, type Problem } from './config-document.ts'
 import { keyOf, kindsProblem, quoted, type Reading, readKinds, readTools, resolved } from './config-kinds.ts'
+import { readRules, rulesProblem } from './config-rules.ts'
 import { nearestKey } from './nearest-key.ts'
 
 type Key = keyof Settings
 
 const KEYS = Object.keys(DEFAULT_SETTINGS)
-const UNSUPPORTED = ['rules', 'hooks']
+const UNSUPPORTED = ['hooks']
 
 /** For the keys whose schema has no message of its own. */
 const EXPECTED: Partial<Record<Key, string>> = {
@@ -46,6 +48,7 @@ export function readValues({ document, syntaxProblems, lineAt }: ConfigDocument)
 export function valueProblem(key: string, value: unknown): string | null {
   if (!isKey(key)) return unknownKey(key)
   const { error } = settingsSchema.shape[key].safeParse(value)
+  if (!error && key === 'rules') return rulesProblem(settingsSchema.shape.rules.parse(value))
   if (!error) return key === 'kinds' ? kindsProblem(settingsSchema.shape.kinds.parse(value)) : null
   if (typeof DEFAULT_SETTINGS[key] === 'boolean') return `${key} must be true or false`
   return `${key} ${EXPECTED[key] ?? error.issues[0]?.message}`
@@ -54,6 +57,7 @@ export function valueProblem(key: string, value: unknown): string | null {
 function readPair(settings: Settings, pair: Pair, reading: Reading): void {
   const key = keyOf(pair)
   if (key === 'children_hide') settings.children_hide = readTools(pair, reading)
+  else if (key === 'rules') settings.rules = readRules(pair, reading)
   else if (key === 'kinds') settings.kinds = readKinds(pair, reading)
   else {
     const message = isKey(key) ? assign(settings, key, resolved(pair.value, reading)) : unknownKey(key)

@@ -1,10 +1,13 @@
 import { existsSync, readFileSync, watch } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
 import { basename, dirname, resolve } from 'node:path'
+import type { Document } from 'yaml'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
+import type { Rule } from '../../shared/rules.ts'
 import { DEFAULT_SETTINGS, type Settings, type SettingsPatch } from '../../shared/settings.ts'
 import { writeAtomic } from '../workspace/atomic-write.ts'
-import { type Problem, parseConfigDocument, patchedText } from './config-document.ts'
+import { applyPatch, editedText, type Problem, parseConfigDocument } from './config-document.ts'
+import { addRule, removeRule } from './config-rules.ts'
 import { type ConfigText, decodeConfig, encodeConfig } from './config-text.ts'
 import { readValues, valueProblem } from './config-values.ts'
 import { TEMPLATE } from './template.ts'
@@ -37,18 +40,22 @@ export class SettingsFile {
 
   /** Sets the patch's keys and leaves the rest as the user wrote it. */
   update(patch: SettingsPatch): Promise<void> {
-    return this.#inTurn(async () => {
-      for (const [key, value] of Object.entries(patch)) {
-        const problem = value === undefined ? null : valueProblem(key, value)
-        if (problem) throw new FlotillaError('input', problem)
-      }
-      const file = this.#load() ?? NEW_FILE
-      if (file.encoding === 'unknown')
-        throw new FlotillaError('input', `Nothing was saved: ${this.path} is not UTF-8. Save it as UTF-8.`)
-      const { document, syntaxProblems } = parseConfigDocument(file.text)
-      if (syntaxProblems[0])
-        throw new FlotillaError('input', `Nothing was saved: ${this.#describe(syntaxProblems[0])}`)
-      await this.#save({ ...file, text: patchedText(document, patch) })
+    return this.#edit((document) => {
+      for (const [key, value] of Object.entries(patch)) if (value !== undefined) check(key, value)
+      applyPatch(document, patch)
+    })
+  }
+
+  addRule(rule: Rule): Promise<void> {
+    return this.#edit((document) => {
+      check('rules', [...this.read().settings.rules, rule])
+      addRule(document, rule)
+    })
+  }
+
+  removeRule(id: string): Promise<void> {
+    return this.#edit((document) => {
+      if (!removeRule(document, id)) throw new FlotillaError('input', `${this.path} has no rule "${id}".`)
     })
   }
 
@@ -73,6 +80,18 @@ export class SettingsFile {
       clearTimeout(timer)
       watcher.close()
     }
+  }
+
+  #edit(edit: (document: Document) => void): Promise<void> {
+    return this.#inTurn(async () => {
+      const file = this.#load() ?? NEW_FILE
+      if (file.encoding === 'unknown')
+        throw new FlotillaError('input', `Nothing was saved: ${this.path} is not UTF-8. Save it as UTF-8.`)
+      const { document, syntaxProblems } = parseConfigDocument(file.text)
+      if (syntaxProblems[0])
+        throw new FlotillaError('input', `Nothing was saved: ${this.#describe(syntaxProblems[0])}`)
+      await this.#save({ ...file, text: editedText(document, edit) })
+    })
   }
 
   #inTurn(write: () => Promise<void>): Promise<void> {
@@ -102,4 +121,9 @@ export class SettingsFile {
   #describe({ line, message }: Problem): string {
     return `${this.path}, line ${line}: ${message}`
   }
+}
+
+function check(key: string, value: unknown): void {
+  const problem = valueProblem(key, value)
+  if (problem) throw new FlotillaError('input', problem)
 }

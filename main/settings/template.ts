@@ -38,6 +38,12 @@ const COMMENTS: Record<keyof Settings, string> = {
   start_at_login: 'Whether Flotilla starts when you log in.',
   quick_shortcut: 'The keys that open the quick box from anywhere, or off.',
   children_hide: `Tools that no child inherits, out of ${TOOL_NAMES.join(', ')}.`,
+  rules: [
+    'What agents may do: allow, ask or deny. The strictest rule that matches wins. For example:',
+    'rules:',
+    '- {id: no-push, tool: shell, command: "^git push", verdict: deny, reason: "I push myself"}',
+    '- {id: migrations, tool: [write, edit], path: "db/migrations/**", verdict: ask}',
+  ].join('\n# '),
   kinds: [
     `Your own kinds of session, beside ${Object.keys(BUILT_IN_KINDS).join(', ')}. For example:`,
     'kinds:',
@@ -48,9 +54,9 @@ const COMMENTS: Record<keyof Settings, string> = {
   ].join('\n# '),
 }
 
-/** `kinds` is left empty, so that a kind can be typed straight below it. */
+/** `kinds` and `rules` are left empty, so that one can be typed straight below. */
 function defaultLine(key: keyof Settings): string {
-  if (key === 'kinds') return 'kinds:'
+  if (key === 'kinds' || key === 'rules') return `${key}:`
   return `${key}: ${key === 'children_hide' ? '[]' : DEFAULT_SETTINGS[key]}`
 }
 

@@ -3,12 +3,14 @@ import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import type { LoggedEvent } from '../../shared/events.ts'
 import type { Frame, Message } from '../../shared/messages.ts'
 import { applyToSession, EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
+import type { SeenFiles } from '../tools/seen-files.ts'
 import type { Database } from './database.ts'
 import { Days } from './days.ts'
 import { FileEvents } from './file-events.ts'
 import { indexEvent } from './indexes.ts'
 import { Projects } from './projects.ts'
 import { recentPrompts, searchPassages } from './search.ts'
+import { seenFilesOf } from './sightings.ts'
 
 /** Raise it when `SessionState` or its fold changes. Stored states are then folded again from the log. */
 const STATE_VERSION = 3
@@ -127,11 +129,16 @@ export class Store {
       db.prepare('DELETE FROM sessions WHERE id IN (SELECT value FROM json_each(?))').run(
         JSON.stringify(sessionIds),
       )
+      db.exec('DELETE FROM seen_texts WHERE hash NOT IN (SELECT hash FROM sightings WHERE hash NOT NULL)')
       db.exec('DELETE FROM openings WHERE hash NOT IN (SELECT hash FROM frame_openings)')
       // A deleted row's trigrams stay in the index until it is merged. Its secure-delete option takes seconds.
       db.exec("INSERT INTO passage_index (passage_index) VALUES ('optimize')")
     })
     db.pragma('wal_checkpoint(TRUNCATE)')
+  }
+
+  seenFiles(sessionId: string): SeenFiles {
+    return seenFilesOf(this.#db, sessionId, (work) => this.#write(work))
   }
 
   search(query: string): SearchHit[] {

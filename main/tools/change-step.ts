@@ -1,15 +1,19 @@
+import type { ToolResult } from '../../shared/messages.ts'
 import type { Place } from '../guardrails/place.ts'
 import { planChange, type Revision } from '../workspace/file-change.ts'
 import type { TextFile } from '../workspace/text-file.ts'
-import type { Step } from './tool.ts'
+import { lostUpdate, sight } from './seen-files.ts'
+import type { Step, ToolContext } from './tool.ts'
 
 /** The step that `write` and `edit` share. */
 export async function changeStep(
   verb: 'edit' | 'overwrite',
   place: Place,
+  context: ToolContext,
   revise: (file: TextFile | null) => Revision,
 ): Promise<Step> {
-  const change = await planChange(place.path, place.name, revise)
+  const change = await planChange(place.path, place.name, revise, (file) => lostUpdate(place, file, context))
+  if ('refusal' in change) return { intent: null, act: async () => change.refusal }
   const creates = change.diff.created
   return {
     intent: {
@@ -17,9 +21,12 @@ export async function changeStep(
       action: `${creates ? 'create' : verb} ${place.name}`,
       diff: change.diff,
     },
-    async act(approved) {
-      const { diff, report } = await change.apply(approved)
-      return { status: 'ok', text: report, summary: `+${diff.added} −${diff.removed}`, diff }
+    async act(approved): Promise<ToolResult> {
+      const applied = await change.apply(approved)
+      if ('refusal' in applied) return applied.refusal
+      const { diff, report } = applied
+      const seen = { ...sight(place, applied, context), wrote: true }
+      return { status: 'ok', text: report, summary: `+${diff.added} −${diff.removed}`, diff, seen }
     },
   }
 }

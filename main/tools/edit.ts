@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { FlotillaError } from '../../shared/errors.ts'
 import { locate } from '../guardrails/place.ts'
-import { mayQuote } from '../guardrails/policy.ts'
 import { encodeText, UTF8 } from '../workspace/encoding.ts'
 import type { Revision } from '../workspace/file-change.ts'
 import { plainLineEnds } from '../workspace/line-ends.ts'
@@ -52,10 +51,10 @@ export const edit = defineTool({
       old: args.old.replaceAll('\r\n', '\n'),
       replacement: args.new.replaceAll('\r\n', '\n'),
       all: args.all ?? false,
-      quotable: mayQuote(context.mode(), place),
+      quotable: context.guard.mayQuote(place),
     }
     if (request.old === request.replacement) fail('old and new are the same, so there is nothing to change.')
-    return changeStep('edit', place, (file) => revise(file, request))
+    return changeStep('edit', place, context, (file) => revise(file, request))
   },
 })
 

@@ -7,6 +7,7 @@ import { Excerpt, type Gap } from '../workspace/excerpt.ts'
 import { describeSize, MAX_TEXT_BYTES, readText } from '../workspace/text-file.ts'
 import { PATH_ALIASES, systemText } from './arguments.ts'
 import { statExisting } from './missing-file.ts'
+import { seeing } from './seen-files.ts'
 import { defineTool } from './tool.ts'
 import { counted, lineRange } from './wording.ts'
 
@@ -71,7 +72,10 @@ export const read = defineTool({
         summary: (whole ? count : held) + (excerpt.length > room ? ', clipped' : ''),
       }
     }
-    return { intent: { access: { kind: 'read', place }, action: `read ${place.name}` }, act }
+    return {
+      intent: { access: { kind: 'read', place }, action: `read ${place.name}` },
+      act: () => seeing(place, context, act),
+    }
   },
 })
 

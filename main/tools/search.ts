@@ -45,15 +45,16 @@ export const search = defineTool({
     // An approval covers secrets only if it said so. Even that one of them matched would tell something.
     const searched = (file: string): boolean =>
       place.secret || context.mode() === 'unrestricted' || !isSecret(root, file)
+    const shown = (file: string): boolean => !context.guard.hides(file, place)
 
     async function* files(signal: AbortSignal): AsyncGenerator<string> {
       for await (const file of isFolder ? listFiles(root, signal) : [root])
-        if (inGlob(file)) yield shownPath(project, file)
+        if (inGlob(file) && shown(file)) yield shownPath(project, file)
     }
 
     async function* matches(text: string, literal: boolean, signal: AbortSignal): AsyncGenerator<string> {
       for await (const match of findMatches({ pattern: text, literal, root, isFolder }, signal))
-        if (inGlob(match.path) && searched(match.path))
+        if (inGlob(match.path) && searched(match.path) && shown(match.path))
           yield `${shownPath(project, match.path)}:${match.line}:${match.text}`
     }
 

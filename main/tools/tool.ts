@@ -3,15 +3,19 @@ import type { ToolResult } from '../../shared/messages.ts'
 import type { Mode } from '../../shared/settings.ts'
 import type { StatusReport } from '../../shared/status.ts'
 import type { Intent } from '../guardrails/approval.ts'
+import type { Guard } from '../guardrails/guard.ts'
 import type { Folders } from '../guardrails/place.ts'
 import type { Access } from '../guardrails/policy.ts'
 import type { Sandbox } from '../guardrails/sandbox/sandbox.ts'
 import type { CallContext } from '../kernel/toolbox.ts'
 import type { Jobs } from '../workspace/commands/jobs.ts'
 import type { ReminderDesk } from './remind.ts'
+import type { SeenFiles } from './seen-files.ts'
 
 export interface ToolContext extends Folders, Omit<CallContext, 'started'> {
   mode(): Mode
+  guard: Guard
+  seen: SeenFiles
   jobs: Jobs
   track: Track
   sandbox: Sandbox
@@ -36,7 +40,7 @@ export interface Delegation {
 
 /** A call that is known to be workable and has done nothing yet. */
 export interface Step {
-  /** Null when the guardrails have nothing to judge. */
+  /** Null when it touches no file and runs no command. */
   intent: Intent | null
   act(approved: boolean): Promise<ToolResult>
 }

@@ -2,7 +2,10 @@ import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolCall, ToolResult, ToolSpec } from '../../shared/messages.ts'
 import { type Allowances, NO_ALLOWANCES } from '../../shared/sandbox.ts'
 import type { Mode } from '../../shared/settings.ts'
-import { clear, denied, NOT_STARTED } from '../guardrails/approval.ts'
+import { callSubject } from '../../shared/transcript.ts'
+import { clear, denied, type Intent, NOT_STARTED } from '../guardrails/approval.ts'
+import { openGuard, type Permissions } from '../guardrails/guard.ts'
+import { locate } from '../guardrails/place.ts'
 import { denial } from '../guardrails/policy.ts'
 import { confinement } from '../guardrails/sandbox/availability.ts'
 import { Sandbox } from '../guardrails/sandbox/sandbox.ts'
@@ -23,6 +26,7 @@ import { search } from './search.ts'
 import { sessionStatus } from './session-status.ts'
 import { shell } from './shell.ts'
 import type { Tool, ToolContext, Track } from './tool.ts'
+import { oneLine } from './wording.ts'
 import { write } from './write.ts'
 
 export interface ToolboxOptions {
@@ -32,6 +36,8 @@ export interface ToolboxOptions {
   mode(): Mode
   /** Read at every call too: a frame keeps offering a tool that has since been turned off. */
   allows(tool: string): boolean
+  permissions: Permissions
+  seen: ToolContext['seen']
   delegate: ToolContext['delegate']
   status: ToolContext['status']
   reminders: ToolContext['reminders']
@@ -73,12 +79,13 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
   }
   return {
     async run(call, context) {
-      const toolContext: ToolContext = {
+      const toolContext: Omit<ToolContext, 'guard'> = {
         project,
         dataDir,
         jobs,
         track,
         sandbox,
+        seen: options.seen,
         delegate: options.delegate,
         status: options.status,
         reminders: options.reminders,
@@ -89,7 +96,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
         ask: (request) => context.ask(request),
         output: (tail) => context.output(tail),
       }
-      const result = await dispatch(call, toolContext, context, options.allows).catch((error) =>
+      const result = await dispatch(call, toolContext, context, options).catch((error) =>
         failure(error, call, context),
       )
       return { ...result, text: clip(result.text, context) }
@@ -110,9 +117,9 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
 
 async function dispatch(
   call: ToolCall,
-  context: ToolContext,
+  context: Omit<ToolContext, 'guard'>,
   caller: CallContext,
-  allows: (tool: string) => boolean,
+  { allows, permissions }: ToolboxOptions,
 ): Promise<ToolResult> {
   if (context.signal.aborted) return NOT_STARTED
   const tool = TOOLS.find(({ name }) => looseName(name) === looseName(call.name))
@@ -123,18 +130,30 @@ async function dispatch(
   if (!allows(tool.name)) return denied(`The ${tool.name} tool is turned off in this session.`)
   const parsed = parseArguments(tool, call.arguments)
   if ('problem' in parsed) return invalid(parsed.problem)
-  const why = denial(context.mode(), tool.kind)
-  if (why) return denied(why)
+  const guard = await openGuard({ ...context, permissions }, tool.name)
+  const { path } = parsed.args
+  const place = typeof path === 'string' ? await locate(context, path) : undefined
+  const forbidden = guard.forbids(tool.kind, place)
+  if (forbidden) return denied(forbidden.why, forbidden.rule)
 
-  const step = await tool.prepare(parsed.args, context)
-  const cleared = step.intent ? await clear(step.intent, { ...context, tool: tool.name }) : 'allowed'
+  const step = await tool.prepare(parsed.args, { ...context, guard })
+  // A rule can ask before a tool that touches nothing. A write with no intent has refused itself.
+  const intent = step.intent ?? (tool.kind === 'read' ? bareIntent(tool.name, call) : null)
+  const cleared = intent
+    ? await clear(intent, { ...context, permissions, guard, tool: tool.name })
+    : 'allowed'
   if (typeof cleared !== 'string') return cleared
   if (context.signal.aborted) return NOT_STARTED
   caller.started()
   const act = (): Promise<ToolResult> => step.act(cleared === 'approved')
   const access = step.intent?.access
-  if (access === undefined || access.kind === 'read') return act()
+  if (!access || access.kind === 'read') return act()
   return context.track(access.kind === 'write' ? access.place : access, context.signal, act)
+}
+
+function bareIntent(tool: string, call: ToolCall): Intent {
+  const subject = oneLine(callSubject(call), 300)
+  return { access: null, action: `use ${tool}${subject && `: ${subject}`}` }
 }
 
 function invalid(text: string): ToolResult {

@@ -21,7 +21,7 @@ export const write = defineTool({
     if (path.endsWith('/'))
       throw new FlotillaError('input', `${path} names a folder. Writing a file creates its folders.`)
     const place = await locate(context, path)
-    return changeStep('overwrite', place, (file) => rewrite(file, content, place.name))
+    return changeStep('overwrite', place, context, (file) => rewrite(file, content, place.name))
   },
 })
 

@@ -1,33 +1,61 @@
+import { randomUUID } from 'node:crypto'
 import type { Stats } from 'node:fs'
-import { access, constants, type FileHandle, mkdir, open, stat, writeFile } from 'node:fs/promises'
-import { dirname, resolve } from 'node:path'
+import {
+  access,
+  constants,
+  type FileHandle,
+  mkdir,
+  open,
+  rename,
+  rm,
+  stat,
+  writeFile,
+} from 'node:fs/promises'
+import { basename, dirname, join, resolve } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { FlotillaError } from '../../shared/errors.ts'
 import { hasCode, nullIfMissing } from './file-errors.ts'
 import { realPath } from './paths.ts'
 
+/** The longest name that leaves room for the suffix of the library's temporary file. */
+const MAX_SUFFIXED_BYTES = 240
+
 /**
- * Replaces a file's bytes and flushes them to disk, keeping its mode, owner and links, and creating
- * its folders. A reader sees the old bytes or the new, except where a rename cannot serve (hard
- * links, a mounted file, a closed folder, a very long name): such a file is written in place.
+ * Replaces a file's bytes and flushes them to disk, keeping its mode, owner and symbolic links, and
+ * creating its folders. A reader, or a kill, finds the old bytes or the new. That parts the file from
+ * its other hard links. Only where no rename can serve (a mounted file, a closed folder) is it written in place.
  */
 export async function writeAtomic(path: string, data: string | Uint8Array): Promise<void> {
   const target = await realPath(resolve(path))
   const bytes = typeof data === 'string' ? Buffer.from(data) : data
   const existing = await stat(target).catch(nullIfMissing)
   if (existing) await assertWritable(target, existing, path)
-  if (existing && existing.nlink > 1) return overwrite(target, bytes)
 
   const firstCreated = await mkdir(dirname(target), { recursive: true })
   try {
-    // The library ignores a short write, so on a full disk it would rename half a file into place.
-    await writeFileAtomic(target, '', { tmpfileCreated: (temporary) => writeFile(temporary, bytes) })
+    await replace(target, bytes, existing)
   } catch (error) {
-    if (!hasCode(error, 'EACCES', 'EPERM', 'EBUSY', 'ENAMETOOLONG')) throw error
-    if (!existing) await writeFile(target, '', { flag: 'wx' })
+    if (!hasCode(error, 'EACCES', 'EPERM', 'EBUSY') || !existing) throw error
     await overwrite(target, bytes)
   }
   await syncFolders(dirname(target), dirname(firstCreated ?? target))
+}
+
+async function replace(target: string, bytes: Uint8Array, existing: Stats | null): Promise<void> {
+  // The library ignores a short write, so on a full disk it would rename half a file into place.
+  const options = { tmpfileCreated: (temporary: string) => writeFile(temporary, bytes) }
+  if (Buffer.byteLength(basename(target)) <= MAX_SUFFIXED_BYTES) return writeFileAtomic(target, '', options)
+  const short = join(dirname(target), `.${randomUUID()}`)
+  const kept = existing && {
+    mode: existing.mode,
+    ...(process.getuid && { chown: { uid: existing.uid, gid: existing.gid } }),
+  }
+  try {
+    await writeFileAtomic(short, '', { ...options, ...kept })
+    await rename(short, target)
+  } finally {
+    await rm(short, { force: true })
+  }
 }
 
 /** A rename would replace a read-only file without complaint, and so would root. */

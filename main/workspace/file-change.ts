@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { FileDiff } from '../../shared/messages.ts'
 import { writeAtomic } from './atomic-write.ts'
@@ -11,40 +12,50 @@ export interface Revision {
   report: string
 }
 
-export interface FileChange {
+export interface FileChange<Refusal> {
   diff: FileDiff
   /** Revises the file as it is by then. `approved` holds the result to the diff that was shown. */
-  apply(approved: boolean): Promise<{ diff: FileDiff; report: string }>
+  apply(approved: boolean): Promise<(Revision & { diff: FileDiff }) | { refusal: Refusal }>
 }
 
 let lastInLine: Promise<unknown> = Promise.resolve()
 
-/** One queue serves all files and sessions, since hard links and case give a file several paths. */
+/** One queue serves all files and sessions, since letter case gives a file several paths. */
 function inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
   const result = lastInLine.then(work)
   lastInLine = result.catch(() => {})
   return result
 }
 
-/** Works out a change without making it. `revise` gets null for a missing file, and throws if it cannot work. */
-export async function planChange(
+/**
+ * Works out a change without making it. `revise` gets null for a missing file, and throws if it cannot work.
+ * `refuse` sees the file before it does: now, and again in the same turn as the write.
+ */
+export async function planChange<Refusal>(
   path: string,
   name: string,
   revise: (file: TextFile | null) => Revision,
-): Promise<FileChange> {
+  refuse: (file: TextFile | null) => Refusal | null,
+): Promise<FileChange<Refusal> | { refusal: Refusal }> {
   const draft = (file: TextFile | null) => {
     const revision = revise(file)
     return { ...revision, diff: diffOf(name, file?.text ?? null, revision.text) }
   }
   const seen = await inTurn(() => loadForChange(path, name))
+  const early = refuse(seen)
+  if (early !== null) return { refusal: early }
   const planned = draft(seen)
 
-  async function apply(approved: boolean): Promise<{ diff: FileDiff; report: string }> {
+  async function apply(approved: boolean): ReturnType<FileChange<Refusal>['apply']> {
     const file = await loadForChange(path, name)
+    const refusal = refuse(file)
+    if (refusal !== null) return { refusal }
     const untouched = file && seen ? file.bytes.equals(seen.bytes) : file === seen
     const final = untouched ? planned : approved ? redraft(file) : draft(file)
-    if (!file?.bytes.equals(final.bytes)) await writeAtomic(path, final.bytes)
-    return final
+    if (file?.bytes.equals(final.bytes)) return final
+    const shared = file !== null && (await stat(path)).nlink > 1
+    await writeAtomic(path, final.bytes)
+    return shared ? { ...final, report: `${final.report} Its other hard links keep the old text.` } : final
   }
 
   function redraft(file: TextFile | null): typeof planned {

@@ -1,6 +1,7 @@
 import {
   ArrowDown,
   ArrowUp,
+  BadgeCheck,
   BellRing,
   ChartColumn,
   Command,
@@ -12,12 +13,14 @@ import {
   PowerOff,
   Search,
   Settings,
+  ShieldCheck,
   Undo2,
 } from 'lucide-react'
 import type { AppState } from '../../shared/commands.ts'
 import { nextAttention } from '../rail/attention.ts'
 import { railEntries } from '../rail/entries.ts'
 import { neighbour } from '../rail/moves.ts'
+import { showSettings } from '../settings/pages.ts'
 import {
   act,
   openSession,
@@ -96,6 +99,14 @@ export function appCommands(app: AppState): CommandSpec[] {
       slash: 'settings',
       keys: 'CmdOrCtrl+,',
       run: () => showDialog('settings'),
+    },
+    { id: 'rules', label: 'Rules', icon: ShieldCheck, slash: 'rules', run: () => showSettings('Rules') },
+    {
+      id: 'approvals',
+      label: 'Approvals',
+      icon: BadgeCheck,
+      slash: 'approvals',
+      run: () => showSettings('Approvals'),
     },
     {
       id: 'next-session',

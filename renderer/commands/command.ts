@@ -18,6 +18,8 @@ export type CommandId =
   | 'model'
   | 'pause'
   | 'unload-model'
+  | 'rules'
+  | 'approvals'
   | 'show-calls'
 
 export interface WindowCommand {

@@ -1,3 +1,5 @@
+import type { Scope } from '../../shared/approvals.ts'
+import { ScopeChoice } from './ScopeChoice.tsx'
 import './ask.css'
 import { ArrowRight } from 'lucide-react'
 import { type MouseEvent, type ReactNode, useState } from 'react'
@@ -26,6 +28,7 @@ interface CardProps {
 /** Never takes the focus: a key meant for the composer must not answer it. */
 export function AskCard({ session, ask, child, hidden }: CardProps): ReactNode {
   const title = useApp((app) => app.rows.find(({ id }) => id === session)?.title) ?? child
+  const hasParent = useApp((app) => Boolean(app.rows.find(({ id }) => id === session)?.parent))
   const { run, pending, error } = useCommand()
 
   async function answer(answer: AskAnswer): Promise<void> {
@@ -59,7 +62,7 @@ export function AskCard({ session, ask, child, hidden }: CardProps): ReactNode {
         </p>
       )}
       {ask.kind === 'approval' ? (
-        <Approval ask={ask} onAnswer={answer} />
+        <Approval ask={ask} child={hasParent} onAnswer={answer} />
       ) : (
         <Question ask={ask} onAnswer={answer} />
       )}
@@ -73,8 +76,9 @@ interface Props<Request> {
   onAnswer(answer: AskAnswer): void
 }
 
-function Approval({ ask, onAnswer }: Props<ApprovalRequest>): ReactNode {
+function Approval({ ask, child, onAnswer }: Props<ApprovalRequest> & { child: boolean }): ReactNode {
   const [reason, setReason] = useState('')
+  const [scope, setScope] = useState<Scope>()
   const refuse = (): void => onAnswer({ kind: 'refuse', reason: reason.trim() || undefined })
   const literal = ask.command ?? (ask.diff ? undefined : ask.path)
   return (
@@ -95,6 +99,7 @@ function Approval({ ask, onAnswer }: Props<ApprovalRequest>): ReactNode {
         </ScrollBox>
       )}
       {ask.diff && <Diff diff={ask.diff} />}
+      {ask.grant && <ScopeChoice grant={ask.grant} scope={scope} child={child} onChange={setScope} />}
       <div className="row">
         <input
           className="input grow"
@@ -106,7 +111,7 @@ function Approval({ ask, onAnswer }: Props<ApprovalRequest>): ReactNode {
           onKeyDown={(event) => isSendKey(event) && reason.trim() && refuse()}
         />
         <Button onClick={refuse}>Refuse</Button>
-        <Button look="primary" onClick={() => onAnswer({ kind: 'allow' })}>
+        <Button look="primary" onClick={() => onAnswer({ kind: 'allow', scope })}>
           Allow
         </Button>
       </div>

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react'
+import { hasPlan } from '../../shared/plan.ts'
 import { isRunning, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
 import { DeadlineNotice } from '../limits/DeadlineNotice.tsx'
@@ -13,6 +14,7 @@ import { Asks } from './Asks.tsx'
 import { Composer } from './Composer.tsx'
 import { ModelMenu } from './ModelMenu.tsx'
 import { ModeMenu } from './ModeMenu.tsx'
+import { PlanApproval } from './PlanApproval.tsx'
 import { Queue } from './Queue.tsx'
 
 /** Everything pinned under the transcript: the open asks, the queue and the composer. */
@@ -46,6 +48,7 @@ export function SessionComposer({ session, state }: { session: string; state: Se
   return (
     <div className="dock">
       <Asks session={session} own={state.ask} />
+      {hasPlan(state) && <PlanApproval session={session} />}
       {state.queue.length > 0 && <Queue session={session} queue={state.queue} running={running} />}
       <DeadlineNotice session={session} />
       {paused && (

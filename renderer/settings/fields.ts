@@ -1,4 +1,4 @@
-/** How each key of `config.yaml` shows in Settings. The model chooser sets `model` and `endpoint`; `kinds` is only listed. */
+/** How each key of `config.yaml` shows in Settings. The model chooser sets `model` and `endpoint`; `kinds` and `rules` have lists. */
 
 import { parseCount } from '../../shared/quantities.ts'
 import {
@@ -11,7 +11,7 @@ import {
 import { MODE_TEXT } from '../composer/modes.ts'
 import { CEILING_RULE, isNone } from '../limits/fields.ts'
 
-export type FieldKey = Exclude<keyof Settings, 'model' | 'endpoint' | 'kinds'>
+export type FieldKey = Exclude<keyof Settings, 'model' | 'endpoint' | 'kinds' | 'rules'>
 
 export const SECTIONS = ['Model', 'Tasks', 'Sessions', 'Kinds', 'Desktop', 'Local engine', 'Window'] as const
 

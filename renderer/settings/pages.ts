@@ -1,6 +1,16 @@
-import { Cpu, ListChecks, type LucideIcon, MessagesSquare, Monitor } from 'lucide-react'
+import {
+  BadgeCheck,
+  Cpu,
+  ListChecks,
+  type LucideIcon,
+  MessagesSquare,
+  Monitor,
+  ShieldCheck,
+} from 'lucide-react'
 import type { ComponentType } from 'react'
 import { create } from 'zustand'
+import { ApprovalsPage } from '../rules/ApprovalsPage.tsx'
+import { RulesPage } from '../rules/RulesPage.tsx'
 import { showDialog } from '../store/actions.ts'
 import { fieldsOf } from './FieldSections.tsx'
 
@@ -14,6 +24,8 @@ export const PAGES: Page[] = [
   { name: 'Model', icon: Cpu, Content: fieldsOf('Model', 'Local engine') },
   { name: 'Tasks', icon: ListChecks, Content: fieldsOf('Tasks') },
   { name: 'Sessions', icon: MessagesSquare, Content: fieldsOf('Sessions', 'Kinds') },
+  { name: 'Rules', icon: ShieldCheck, Content: RulesPage },
+  { name: 'Approvals', icon: BadgeCheck, Content: ApprovalsPage },
   { name: 'Desktop', icon: Monitor, Content: fieldsOf('Window', 'Desktop') },
 ]
 

@@ -50,10 +50,20 @@ test('in the packaged app a real model changes a file, and the session is there 
   }
 })
 
-test("the packaged app's search finds its own ripgrep", async ({ launch, endpoint }) => {
-  const model = endpoint.script('Find it', call('search', { pattern: 'walrus' }), { text: 'Found.' })
-  const app = await launch({ executable: assets.packagedExecutable, files: { 'zoo.txt': 'a walrus\n' } })
+test('the packaged app finds its own ripgrep, and its grammar of bash', async ({ launch, endpoint }) => {
+  const model = endpoint.script(
+    'Find it',
+    call('shell', { command: 'env git push' }),
+    call('search', { pattern: 'walrus' }),
+    { text: 'Found.' },
+  )
+  const app = await launch({
+    executable: assets.packagedExecutable,
+    files: { 'zoo.txt': 'a walrus\n' },
+    config: { rules: [{ id: 'no-push', command: '^git push', verdict: 'deny' }] },
+  })
   await app.startSession('Find it')
   await expect(app.transcript).toContainText('Found.')
+  expect(model.requests[1]?.messages.at(-1)?.content).toContain('"no-push" forbids')
   expect(model.lastHeard()).toContain('zoo.txt:1:a walrus')
 })

@@ -96,6 +96,23 @@ BEGIN INSERT INTO passage_index (rowid, text) VALUES (new.id, new.text); END;
 CREATE TRIGGER passage_removed AFTER DELETE ON passages
 BEGIN INSERT INTO passage_index (passage_index, rowid, text) VALUES ('delete', old.id, old.text); END;
 
+-- Each file that a tool result showed or wrote, as it was then. hash is null for one that was gone.
+CREATE TABLE sightings (
+  seq        INTEGER PRIMARY KEY REFERENCES events (seq) ON DELETE CASCADE,
+  session_id TEXT NOT NULL,
+  path       TEXT NOT NULL,
+  hash       TEXT,
+  wrote      INTEGER NOT NULL,
+  rewound    INTEGER NOT NULL
+) STRICT;
+CREATE INDEX sightings_by_file ON sightings (session_id, path);
+
+-- Their texts, deflated, to tell a session what has changed since. They arrive before their sightings.
+CREATE TABLE seen_texts (
+  hash TEXT PRIMARY KEY,
+  text BLOB NOT NULL
+) STRICT;
+
 -- Spend by UTC day. It outlives sessions, or deleting one would lift the daily ceiling. A chat's project is ''.
 CREATE TABLE days (
   day     TEXT NOT NULL,

@@ -178,6 +178,22 @@ describe.each(OWNERS)('a task run %s', (owner) => {
     expect(terminal.screen()).not.toContain('Answered in the app')
   })
 
+  test('at a terminal takes an approval for the session or the project', async () => {
+    const bench = await openBench(owner)
+    const touch = call('shell', { command: 'echo x >> count' })
+    const other = call('write', { path: 'other', content: 'x' })
+    bench.endpoint.script('First', touch, touch, WRITE, { text: 'Done.' })
+    bench.endpoint.script('Second', touch, other, { text: 'Done.' })
+    const terminal = bench.terminal(['run', '--mode', 'ask', 'First'])
+    await shown(terminal, 'for this session: exactly this command')
+    terminal.type('s\n')
+    await shown(terminal, 'for this session: changing files in the project')
+    terminal.type('p\n')
+    expect(await terminal.exitCode).toBe(0)
+    await bench.cli(['run', '--mode', 'ask', 'Second'])
+    expect([bench.file('count'), bench.file('other')]).toEqual(['x\nx\n', 'x'])
+  })
+
   test('is cancelled by Ctrl+C at an open ask, and Ctrl+D refuses', async () => {
     const bench = await openBench(owner)
     const model = bench.endpoint.script('Write', WRITE, WRITE, call('shell', { command: 'touch ran' }), {

@@ -7,6 +7,8 @@ const toolbox = createToolbox({
   dataDir: process.env.DATA_DIR ?? project,
   mode: () => (process.env.MODE === 'auto' ? 'auto' : 'unrestricted'),
   allows: () => true,
+  permissions: { rules: () => ({ rules: [], error: null }), grants: () => [], grant() {} },
+  seen: { hashes: () => [], text: () => null, keep() {} },
   delegate: () => 'child',
   onJobsChange() {},
 })

@@ -25,7 +25,15 @@ test('an approval shows the diff before anything is written, and the tool starts
   const { diff } = await bench.run('edit', EDIT)
   expect(whileOpen).toContain('onion')
   expect(bench.asks).toEqual([
-    { kind: 'approval', tool: 'edit', action: 'edit f', why: expect.any(String), path: 'f', diff },
+    {
+      kind: 'approval',
+      tool: 'edit',
+      action: 'edit f',
+      why: expect.any(String),
+      path: 'f',
+      diff,
+      grant: { kind: 'edits' },
+    },
   ])
   expect(bench.events).toEqual(['ask', 'started'])
 })

@@ -60,7 +60,7 @@ describe('reading', () => {
   it.each([
     ['contxt: 4096', '"contxt" is not a setting. The nearest is "context"'],
     ['maxTurns: 5', 'The nearest is "max_turns"'],
-    ['rules:\n  - {tool: shell}', 'rules are not supported'],
+    ['hooks:\n  - {event: ask}', 'hooks are not supported'],
     ['hooks: []', 'hooks are not supported'],
     ['context: 32k', 'context must be auto or a whole number from 512 to 4194304, not "32k"'],
     ['max_turns: 4.000', 'max_turns must be a whole number'],

@@ -4,8 +4,10 @@ import { dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import type { CallContext } from '../../../main/kernel/toolbox.ts'
 import { createToolbox, type SessionToolbox } from '../../../main/tools/toolbox.ts'
+import type { Grant } from '../../../shared/approvals.ts'
 import type { AskAnswer, AskRequest } from '../../../shared/asks.ts'
 import type { JsonObject, ToolResult } from '../../../shared/messages.ts'
+import type { Rule } from '../../../shared/rules.ts'
 import { type Allowances, NO_ALLOWANCES } from '../../../shared/sandbox.ts'
 import type { Mode } from '../../../shared/settings.ts'
 
@@ -18,6 +20,8 @@ export interface Bench {
   toolbox: SessionToolbox
   mode: Mode
   allowances: Allowances
+  rules: Rule[]
+  grants: Grant[]
   answer(request: AskRequest): AskAnswer | null | Promise<AskAnswer | null>
   asks: AskRequest[]
   /** `ask`, `started` and `jobs`, in the order that they happened. */
@@ -49,6 +53,12 @@ export function createBench(
     mode: () => bench.mode,
     allows: () => true,
     allowances: () => bench.allowances,
+    permissions: {
+      rules: () => ({ rules: bench.rules, error: null }),
+      grants: () => bench.grants,
+      grant: (grant) => void bench.grants.push(grant),
+    },
+    seen: { hashes: () => [], text: () => null, keep() {} },
     delegate: () => 'child',
     onJobsChange,
   })
@@ -62,6 +72,8 @@ export function createBench(
     mode,
     allowances: NO_ALLOWANCES,
     answer: () => ({ kind: 'allow' }),
+    rules: [],
+    grants: [],
     asks: [],
     events: [],
     run: (name, args, context) =>

@@ -79,6 +79,7 @@ test('the result carries the diff and a summary', async () => {
     status: 'ok',
     text: 'Edited src/a.ts at line 2.',
     summary: '+2 −1',
+    seen: { path: 'src/a.ts', hash: expect.any(String), wrote: true },
     diff: {
       path: 'src/a.ts',
       patch: '@@ -1,2 +1,3 @@\n one\n-two\n+2\n+3',

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { linkSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
@@ -32,12 +32,12 @@ test.for(['exists', 'dangles'])('a chain of links whose target %s stays a chain 
     expect(lstatSync(join(bench.project, link)).isSymbolicLink()).toBe(true)
 })
 
-test('hard links go on sharing their file', async () => {
+test('a file with hard links is replaced whole, and its other names keep the old text', async () => {
   const bench = createBench()
   const file = bench.put('one', 'a longer old text')
   linkSync(file, join(bench.project, 'two'))
   await writeAtomic(file, new TextEncoder().encode('new'))
-  expect([bench.get('two'), statSync(file).nlink]).toEqual(['new', 2])
+  expect([bench.get('one'), bench.get('two'), statSync(file).nlink]).toEqual(['new', 'a longer old text', 1])
 })
 
 test('a file whose name leaves no room for a suffix can be written', async () => {
@@ -61,4 +61,25 @@ test.for([1, 2])('a write that runs out of room fails and leaves the old bytes (
   expect(execFileSync('sh', limited, { encoding: 'utf8' }).trim()).toBe('EFBIG')
   expect(bench.get('f')).toBe('old')
   expect(readdirSync(bench.project)).toHaveLength(links)
+})
+
+test.for([
+  ['a plain file', 'f', 1],
+  ['a file with hard links', 'f', 2],
+  ['a file with a very long name', 'n'.repeat(255), 1],
+] as const)('a kill in the middle of writing %s leaves the old bytes', async ([, name, links]) => {
+  const bench = createBench()
+  const file = bench.put(name, 'old')
+  if (links === 2) linkSync(file, join(bench.project, 'g'))
+  // Node writes a large buffer in pieces, so the process can kill itself as soon as a first one is on disk.
+  const script = `const { readdirSync, statSync } = require('node:fs')
+    const partial = (name) => statSync(name, { throwIfNoEntry: false })?.size > 3
+    const look = () => (readdirSync('.').some(partial) ? process.kill(process.pid, 'SIGKILL') : setImmediate(look))
+    import(${JSON.stringify(MODULE)}).then(({ writeAtomic }) => { look(); writeAtomic(process.argv[1], 'x'.repeat(8e6)) })`
+  const { signal } = spawnSync(process.execPath, ['-e', script, file], { cwd: bench.project })
+  expect(signal).toBe('SIGKILL')
+  const sizes = readdirSync(bench.project).map((each) => statSync(join(bench.project, each)).size)
+  expect(sizes.some((size) => size > 3 && size < 8e6)).toBe(true)
+  expect(bench.get(name)).toBe('old')
+  if (links === 2) expect(bench.get('g')).toBe('old')
 })

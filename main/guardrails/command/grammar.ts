@@ -1,0 +1,19 @@
+import { createRequire } from 'node:module'
+import { Language, Parser } from 'web-tree-sitter'
+
+let loading: Promise<Parser> | null = null
+
+/** Loaded at the first command. WebAssembly, so that one file serves Node and Electron on every system. */
+export function bashParser(): Promise<Parser> {
+  loading ??= load().catch((error: unknown) => {
+    loading = null
+    throw error
+  })
+  return loading
+}
+
+async function load(): Promise<Parser> {
+  await Parser.init()
+  const grammar = createRequire(import.meta.url).resolve('tree-sitter-bash/tree-sitter-bash.wasm')
+  return new Parser().setLanguage(await Language.load(grammar))
+}

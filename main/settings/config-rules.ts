@@ -1,0 +1,138 @@
+/** The `rules` key. A mistake in a rule is always an error, since a deny that silently matched nothing would be worse. */
+
+import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, Scalar, YAMLSeq } from 'yaml'
+import { BUILT_IN_RULES } from '../../shared/built-in-rules.ts'
+import { FlotillaError } from '../../shared/errors.ts'
+import { type Rule, ruleProblem, ruleSchema, VERDICTS } from '../../shared/rules.ts'
+import { nodeFor } from './config-document.ts'
+import { isEmpty, keyOf, quoted, type Reading, readTools, resolved } from './config-kinds.ts'
+import { nearestKey } from './nearest-key.ts'
+
+const FIELDS = Object.keys(ruleSchema.shape)
+const EXAMPLE = '- {id: no-push, command: "^git push", verdict: deny}'
+
+export function readRules(pair: Pair, reading: Reading): Rule[] {
+  const node = resolved(pair.value, reading)
+  if (!isSeq(node) && !isEmpty(node))
+    reading.refuse(pair.key, `rules must be a list, with a dash before each rule: ${EXAMPLE}`)
+  const rules: Rule[] = []
+  for (const [index, item] of (isSeq(node) ? node.items : []).entries()) {
+    const rule = readRule(item, index, reading)
+    const problem = rule && idProblem(rule.id, rules)
+    if (problem) reading.refuse(item, problem)
+    else if (rule) rules.push(rule)
+  }
+  return rules
+}
+
+/** Why these rules could not be read back, or null if they could. */
+export function rulesProblem(rules: Rule[]): string | null {
+  const problems = rules.map(
+    (rule, index) => ruleProblem(rule)?.[1] ?? idProblem(rule.id, rules.slice(0, index)),
+  )
+  return problems.find((problem) => problem !== null) ?? null
+}
+
+export function addRule(document: Document, { tool, ...rule }: Rule): void {
+  const old = document.get('rules', true)
+  if (old && !isSeq(old) && !isEmpty(old))
+    throw new FlotillaError('input', 'Nothing was saved: rules in config.yaml is not a list.')
+  const list = isSeq(old)
+    ? old
+    : Object.assign(new YAMLSeq(), { commentBefore: isScalar(old) ? old.comment : null })
+  if (list.items.length === 0) list.flow = false
+  const { id, ...rest } = rule
+  list.items.push(
+    Object.assign(nodeFor({ id, tool: tool?.length === 1 ? tool[0] : tool, ...rest }, null), { flow: true }),
+  )
+  document.set('rules', list)
+}
+
+/** Says whether there was such a rule. The comments above it stay, since they may be about its neighbours too. */
+export function removeRule(document: Document, id: string): boolean {
+  const list = document.get('rules', true)
+  if (!isSeq(list)) return false
+  const reading = { document, refuse() {} }
+  const index = list.items.findIndex((item, at) => readRule(item, at, reading)?.id === id)
+  if (index < 0) return false
+  const [gone] = list.items.splice(index, 1)
+  const above = isMap(gone) ? gone.commentBefore : null
+  const next = list.items[index]
+  const joined = (other: string | null | undefined): string | null =>
+    [above, other].filter(Boolean).join('\n') || null
+  if (isMap(next)) next.commentBefore = joined(next.commentBefore)
+  else list.comment = joined(list.comment)
+  return true
+}
+
+function idProblem(id: string, earlier: Rule[]): string | null {
+  if (BUILT_IN_RULES.some((rule) => rule.id === id))
+    return `${quoted(id)} is a built-in rule. Give yours another id.`
+  return earlier.some((rule) => rule.id === id)
+    ? `There is already a rule ${quoted(id)}. Give this one another id.`
+    : null
+}
+
+function readRule(item: unknown, index: number, reading: Reading): Rule | null {
+  const node = resolved(item, reading)
+  let sound = true
+  function refuse(at: unknown, message: string): null {
+    sound = false
+    reading.refuse(at, message)
+    return null
+  }
+  if (isEmpty(node)) return null
+  if (!isMap(node)) return refuse(item, `A rule is a set of fields, such as ${EXAMPLE}`)
+
+  const fields: Record<string, unknown> = { id: `rule-${index + 1}` }
+  const keys = new Map<string, unknown>()
+  for (const pair of node.items) {
+    const field = keyOf(pair)
+      .toLowerCase()
+      .replace(/^tools$/, 'tool')
+    if (keys.has(field)) refuse(pair.key, `${field} is set twice in this rule. Remove one of the two.`)
+    keys.set(field, pair.key)
+    if (field === 'tool') fields.tool = readTools(pair, { ...reading, refuse }, { known: true })
+    else if (FIELDS.includes(field))
+      fields[field] = readText(field, pair, { ...reading, refuse }) ?? fields[field]
+    else {
+      const mend =
+        pair.value === null && node.flow
+          ? 'Put a value that has a comma in quotes, and a space after each colon.'
+          : `The nearest is "${nearestKey(field, FIELDS)}": correct it, or remove it.`
+      refuse(pair.key, `${quoted(keyOf(pair))} is not a field of a rule. ${mend}`)
+    }
+  }
+  if (!sound) return null
+  const verdict = VERDICTS.find((each) => each === String(fields.verdict).toLowerCase())
+  if (!verdict) {
+    const found =
+      fields.verdict === undefined
+        ? 'This rule has none'
+        : `${quoted(String(fields.verdict))} is none of them`
+    return refuse(keys.get('verdict') ?? item, `A rule's verdict is allow, ask or deny. ${found}.`)
+  }
+  const { data: rule, error } = ruleSchema.safeParse({ ...fields, verdict })
+  if (!rule) return refuse(item, `This rule's ${String(error.issues[0]?.path[0])} is too long.`)
+  const problem = ruleProblem(rule)
+  return problem ? refuse(keys.get(problem[0]) ?? item, problem[1]) : rule
+}
+
+function readText(field: string, pair: Pair, reading: Reading): string | undefined {
+  const value = resolved(pair.value, reading)
+  const refuse = (message: string): undefined => void reading.refuse(pair.key, message)
+  if (isAlias(value)) return refuse(`${field} starts with *, so it must be in quotes.`)
+  if (isEmpty(value))
+    return field === 'command' || field === 'path'
+      ? refuse(`${field} is empty. Give it a value, or remove it.`)
+      : undefined
+  if (!isScalar(value))
+    return refuse(`${field} must be one text. Put it in quotes, or write a rule for each.`)
+  const text = String(value.value)
+  if (text.includes('\uFFFD'))
+    return refuse(`${field} has characters that cannot be read. Save the file as UTF-8.`)
+  // A space at the end of a regex counts, and a word processor's quotes and spaces never do.
+  const bare = value.type === Scalar.PLAIN ? text.replace(/^[“„‘](.*)[”“’]$/s, '$1') : text
+  const plain = bare.replaceAll('\u00a0', ' ')
+  return field === 'command' && value.type?.startsWith('QUOTE') ? plain : plain.trim()
+}

@@ -1,0 +1,55 @@
+import { deflateSync, inflateSync } from 'node:zlib'
+import type { LoggedEvent } from '../../shared/events.ts'
+import type { SeenFiles } from '../tools/seen-files.ts'
+import type { Database } from './database.ts'
+
+/** Runs in the event's transaction. A fork copies messages, and so gets the sightings up to where it begins. */
+export function indexSighting(
+  db: Database,
+  sessionId: string,
+  seq: number | bigint,
+  event: LoggedEvent,
+): void {
+  if (event.type === 'message' && event.message.role === 'tool' && event.message.seen) {
+    const { path, hash, wrote } = event.message.seen
+    db.prepare('INSERT INTO sightings VALUES (?, ?, ?, ?, ?, 0)').run(
+      seq,
+      sessionId,
+      path,
+      hash,
+      Number(wrote === true),
+    )
+  } else if (event.type === 'rewound') {
+    db.prepare(
+      'UPDATE sightings SET rewound = 1 WHERE session_id = ? AND seq >= (SELECT seq FROM messages WHERE id = ?)',
+    ).run(sessionId, event.from)
+  } else if (event.type === 'fresh-start') {
+    db.prepare('DELETE FROM sightings WHERE session_id = ?').run(sessionId)
+  }
+}
+
+export function seenFilesOf(db: Database, sessionId: string, write: (work: () => void) => void): SeenFiles {
+  const last = (path: string, condition: string) =>
+    db
+      .prepare<[string, string], { hash: string | null; wrote: number }>(
+        `SELECT hash, wrote FROM sightings WHERE session_id = ? AND path = ? AND ${condition} ORDER BY seq DESC`,
+      )
+      .get(sessionId, path)
+  return {
+    hashes(path) {
+      const known = last(path, 'NOT rewound')
+      const latest = last(path, 'TRUE')
+      // A retry forgets what the first try read, but what that wrote is still the session's own.
+      return known ? [known.hash, ...(latest?.wrote ? [latest.hash] : [])] : []
+    },
+    text(hash) {
+      const packed = db
+        .prepare<[string], Buffer>('SELECT text FROM seen_texts WHERE hash = ?')
+        .pluck()
+        .get(hash)
+      return packed ? inflateSync(packed).toString() : null
+    },
+    keep: (hash, text) =>
+      write(() => db.prepare('INSERT OR IGNORE INTO seen_texts VALUES (?, ?)').run(hash, deflateSync(text))),
+  }
+}
