@@ -29,6 +29,8 @@ export interface PathChange {
   after: Version | null
   /** Somebody else may have made it. */
   unsure?: true
+  /** It is a command's only because it happened while that ran, so it could be the user's. */
+  inferred?: true
 }
 
 export interface ChangeStat {
@@ -117,6 +119,7 @@ export interface UndoFile {
   path: string
   action: 'restore' | 'recreate' | 'delete'
   verdict: UndoVerdict
+  inferred: boolean
   /** Why it is blocked. */
   reason?: string
 }

@@ -60,10 +60,10 @@ export class Fleet {
     this.#warming = new Warming(host)
     for (const { id, state } of host.store.sessions())
       this.#add(id, state, this.#sessions.get(state.parent ?? '') ?? null)
+    this.#host.histories.recover()
     this.#eraseClosed()
     for (const { tasks } of this.#sessions.values()) tasks.recover()
     for (const { children } of this.#sessions.values()) children.recover()
-    this.#host.histories.recover()
     this.redraw()
   }
 

@@ -33,7 +33,7 @@ export async function previewUndo(session: Session, target: UndoTarget): Promise
   const { events, prompt, prompts } = scopeOf(session, target)
   const files = (await plan(session, events)).filter(isNeeded)
   return {
-    files: files.map(({ path, action, verdict, reason }) => ({ path, action, verdict, reason })),
+    files: files.map(({ current: _current, target: _target, ...file }) => file),
     gaps: gapsIn(events),
     prompt: prompt && { messageId: prompt.id, text: prompt.text },
     prompts,

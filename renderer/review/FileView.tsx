@@ -10,6 +10,7 @@ import {
 import { type ReactNode, useCallback, useRef } from 'react'
 import type { ChangedFile } from '../../shared/review.ts'
 import { act } from '../store/actions.ts'
+import { once } from '../transcript/Actions.tsx'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { PageSpinner } from '../ui/Spinner.tsx'
@@ -72,7 +73,7 @@ export function FileView({ session, file, place: [index, count], onStep, onClose
         <Button
           disabled={busy}
           title={busy ? BUSY_HINT : "Take back this session's changes to the file"}
-          onClick={() => void takeBack(session, { kind: 'file', path })}
+          onClick={once(() => void takeBack(session, { kind: 'file', path }))}
         >
           <Undo2 size={14} /> Revert
         </Button>

@@ -3,6 +3,7 @@ import { History } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { describeRewind } from '../../shared/review.ts'
 import type { TranscriptItem } from '../../shared/transcript.ts'
+import { once } from '../transcript/Actions.tsx'
 import { Button } from '../ui/Button.tsx'
 import { BUSY_HINT, takeBack, useBusy } from './take-back.ts'
 
@@ -31,7 +32,7 @@ export function RewindRow({ session, item, earlier }: Props): ReactNode {
           aria-label={`Undo: ${text}`}
           disabled={busy}
           title={busy ? BUSY_HINT : undefined}
-          onClick={() => void takeBack(session, { kind: 'undo', undoId: item.key })}
+          onClick={once(() => void takeBack(session, { kind: 'undo', undoId: item.key }))}
         >
           Undo
         </Button>

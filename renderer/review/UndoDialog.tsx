@@ -1,5 +1,4 @@
 import './undo.css'
-import { TriangleAlert } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import {
   isRisky,
@@ -14,15 +13,13 @@ import { ErrorText } from '../ui/ErrorText.tsx'
 import { formatNumber, plural } from '../ui/format.ts'
 import { Modal } from '../ui/Modal.tsx'
 import { PageSpinner } from '../ui/Spinner.tsx'
-import { FileName } from './FileName.tsx'
 import { useReview } from './review-store.ts'
 import { applyUndo, useBusy } from './take-back.ts'
-import { Unrecorded } from './Unrecorded.tsx'
+import { UndoFiles } from './UndoFiles.tsx'
 import { useAnswer } from './use-answer.ts'
 
 type Scope = UndoChoice['scope']
 
-const MAX_LISTED = 200
 const WORDS = {
   prompt: { title: 'Rewind to before this prompt', verb: 'Rewind' },
   file: { title: 'Revert this file', verb: 'Revert' },
@@ -33,7 +30,6 @@ const SCOPES: [Scope, string][] = [
   ['files', 'Files only'],
   ['conversation', 'Conversation only'],
 ]
-const ACTIONS = { restore: 'Restore', recreate: 'Bring back', delete: 'Delete' }
 
 export function UndoDialog(): ReactNode {
   const undoing = useReview((state) => state.undoing)
@@ -112,10 +108,15 @@ function Dialog({ session, target }: { session: string; target: UndoTarget }): R
           <p className="undo-effect">{effectOf(target, scope, preview, busy)}</p>
         )}
         {preview && scope !== 'conversation' && (
-          <Files
+          <UndoFiles
             preview={preview}
             isTicked={isTicked}
-            onTick={(file, on) => setTicks({ ...ticks, [file.verdict + file.path]: on })}
+            onTick={(some, on) =>
+              setTicks({
+                ...ticks,
+                ...Object.fromEntries(some.map((file) => [file.verdict + file.path, on])),
+              })
+            }
           />
         )}
         <ErrorText error={reply?.ok === false ? reply.error.message : (failure?.message ?? null)} />
@@ -136,62 +137,4 @@ function effectOf(target: UndoTarget, scope: Scope, { prompt, prompts }: UndoPre
     prompts > 1 ? `This prompt and ${formatNumber(prompts - 1)} after it leave` : 'This prompt leaves'
   const files = scope === 'conversation' ? ' Files stay as they are.' : ''
   return `${stop}${leaving} the conversation, and its words go back to the composer.${files}`
-}
-
-interface FilesProps {
-  preview: UndoPreview
-  isTicked(file: UndoFile): boolean
-  onTick(file: UndoFile, on: boolean): void
-}
-
-function Files({ preview: { files, gaps }, isTicked, onTick }: FilesProps): ReactNode {
-  const needsEye = (file: UndoFile): boolean => isRisky(file) || file.verdict === 'blocked'
-  const calm = files.filter((file) => !needsEye(file))
-  const risky = files.filter(isRisky).length
-  return (
-    <>
-      {risky > 0 && (
-        <p className="undo-warning" role="alert">
-          <TriangleAlert size={14} />
-          {plural(risky, 'file')} could lose work that is not this session's, and{' '}
-          {risky === 1 ? 'stays' : 'stay'} untouched unless ticked.
-        </p>
-      )}
-      {files.length === 0 ? (
-        <p className="undo-none">No file changes.</p>
-      ) : (
-        <ul className="undo-files" aria-label="Files">
-          {[...files.filter(needsEye), ...calm.slice(0, MAX_LISTED)].map((file) => (
-            <li key={file.path} data-verdict={file.verdict}>
-              <label className="undo-file">
-                <input
-                  type="checkbox"
-                  checked={isTicked(file)}
-                  disabled={file.verdict === 'blocked'}
-                  onChange={(event) => onTick(file, event.target.checked)}
-                />
-                <FileName path={file.path} />
-                <span className="hint">{file.verdict !== 'blocked' && ACTIONS[file.action]}</span>
-                {file.verdict !== 'clean' && <span className="undo-why hint">{whyOf(file)}</span>}
-              </label>
-            </li>
-          ))}
-          {calm.length > MAX_LISTED && (
-            <li className="undo-none">and {formatNumber(calm.length - MAX_LISTED)} more</li>
-          )}
-        </ul>
-      )}
-      <Unrecorded gaps={gaps} />
-    </>
-  )
-}
-
-function whyOf({ verdict, action, reason }: UndoFile): string {
-  if (verdict === 'blocked') return `It cannot be put back: ${reason}.`
-  if (verdict === 'merged') return 'Changed by somebody else at other lines, which stay.'
-  if (verdict === 'unsure') return 'You or another session may have made this change.'
-  if (action === 'recreate') return 'Somebody else has deleted it since.'
-  return action === 'delete'
-    ? 'Somebody else has changed it since, and that would be lost.'
-    : 'Somebody else has changed the same part, and that would be lost.'
 }

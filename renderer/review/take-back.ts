@@ -27,7 +27,6 @@ export function askToUndo(session: string, target: UndoTarget): void {
 
 /** Reverts a file, or undoes a rewind or a revert. It asks only where something could be lost. */
 export async function takeBack(session: string, target: UndoTarget): Promise<void> {
-  // A double click is one wish.
   if (working) return
   working = true
   const preview = await send({ type: 'undo.preview', session, target })

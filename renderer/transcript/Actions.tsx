@@ -46,7 +46,7 @@ export function RetryButton({ session }: { session: string }): ReactNode {
 }
 
 /** A double click is one wish. */
-function once(action: () => void): (event: MouseEvent) => void {
+export function once(action: () => void): (event: MouseEvent) => void {
   return (event) => {
     if (event.detail <= 1) action()
   }

@@ -16,7 +16,7 @@ test('changes are reviewed, commented on, reverted and rewound', async ({ launch
   )
   const script = "require('fs').writeFileSync(process.argv[1] + '.opened', process.argv[2])"
   const editor = `"${process.execPath}" -e "${script}" {file} {line}`
-  const app = await launch({ files: { 'date.ts': DATE }, config: { editor } })
+  const app = await launch({ files: { 'date.ts': DATE }, config: { editor, mode: 'unrestricted' } })
   const at = (name: string): string => join(app.folders.project, name)
   const read = (name: string): string | null => (existsSync(at(name)) ? readFileSync(at(name), 'utf8') : null)
   const diff = () => app.page.getByRole('group', { name: /^Changes to/ })
@@ -26,7 +26,8 @@ test('changes are reviewed, commented on, reverted and rewound', async ({ launch
   await expect(app.row('Fix it')).toContainText('+5k −1')
 
   await test.step('the keyboard opens a highlighted diff and comments on a line', async () => {
-    await app.send('/changes')
+    await app.prompt.fill('/changes')
+    await press('Enter')
     await expect(diff()).toBeFocused()
     await expect(diff().locator('[data-kind="added"] code span', { hasText: 'return' })).toHaveAttribute(
       'style',
@@ -89,7 +90,8 @@ test('changes are reviewed, commented on, reverted and rewound', async ({ launch
     await expect(app.prompt).toHaveValue('A draft')
     await expect(app.transcript).toContainText('Noted.')
     expect(read('date.ts')).toBe(mine)
-    await app.send('/undo')
+    await app.prompt.fill('/undo')
+    await press('Enter')
     await expect(dialog).toContainText('Why UTC?')
   })
 })

@@ -15,7 +15,7 @@ export interface Suspect {
 export function attribute<Each extends Suspect>(
   path: string,
   suspects: readonly Each[],
-): { authors: Each[]; sure: boolean } {
+): { authors: Each[]; sure: boolean; named: boolean } {
   const name = new RegExp(`(?<![\\w.-])${RegExp.escape(posix.basename(path))}(?![\\w.-])`)
   const naming = suspects.filter(({ command }) => name.test(command))
   const likely = naming.length > 0 ? naming : suspects
@@ -23,5 +23,9 @@ export function attribute<Each extends Suspect>(
   const chosen = foreground.length > 0 ? foreground : likely
   // A session's latest command speaks for it.
   const authors = [...new Map(chosen.map((suspect) => [suspect.session, suspect])).values()]
-  return { authors, sure: authors.length === 1 && naming.length + foreground.length > 0 }
+  return {
+    authors,
+    sure: authors.length === 1 && naming.length + foreground.length > 0,
+    named: naming.length > 0,
+  }
 }

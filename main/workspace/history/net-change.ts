@@ -17,17 +17,25 @@ export interface NetChange {
   /** Others changed the same lines in between, and `before` lacks that. */
   overlap: boolean
   unsure: boolean
+  inferred: boolean
 }
 
 /** `changes` are of one path, oldest first. Null when they cancel out. */
 export async function netChange(objects: Objects, changes: PathChange[]): Promise<NetChange | null> {
   let net: NetChange | null = null
-  for (const { path, before, after, unsure = false } of changes) {
-    const so: NetChange = net ?? { path, before, after: before, overlap: false, unsure }
+  for (const { path, before, after, unsure = false, inferred = false } of changes) {
+    const so: NetChange = net ?? { path, before, after: before, overlap: false, unsure, inferred }
     const { merged, overlap } = await merge(objects, so.after, so.before, before)
     net = isSame(merged, after)
       ? null
-      : { path, before: merged, after, overlap: so.overlap || overlap, unsure: so.unsure || unsure }
+      : {
+          path,
+          before: merged,
+          after,
+          overlap: so.overlap || overlap,
+          unsure: so.unsure || unsure,
+          inferred: so.inferred || inferred,
+        }
   }
   return net
 }

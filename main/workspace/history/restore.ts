@@ -17,10 +17,10 @@ export interface Restoration extends UndoFile {
 }
 
 export async function planRestoration(objects: Objects, root: string, net: NetChange): Promise<Restoration> {
-  const { path } = net
+  const { path, inferred } = net
   const file = resolve(root, path)
   const blocked = (reason: string): Restoration => {
-    return { path, action: 'restore', verdict: 'blocked', reason, current: null, target: null }
+    return { path, inferred, action: 'restore', verdict: 'blocked', reason, current: null, target: null }
   }
   try {
     // A write through it would land somewhere else.
@@ -28,12 +28,12 @@ export async function planRestoration(objects: Objects, root: string, net: NetCh
     const current = await snapshotAt(file)
     const { merged: target, overlap } = await merge(objects, net.after, net.before, current)
     const action = target === null ? 'delete' : current === null ? 'recreate' : 'restore'
-    if (isSame(current, target)) return { path, action, verdict: 'clean', current, target: current }
+    if (isSame(current, target)) return { path, inferred, action, verdict: 'clean', current, target: current }
     if (current?.uncopied) return blocked('it cannot be copied, so this could not be undone')
     if (target && (await bytesOf(objects, target)) === null) return blocked('no copy of it was kept')
     const calm: UndoVerdict = isSame(current, net.after) ? 'clean' : 'merged'
     const verdict = overlap || net.overlap ? 'overlap' : net.unsure ? 'unsure' : calm
-    return { path, action, verdict, current, target }
+    return { path, inferred, action, verdict, current, target }
   } catch (error) {
     return blocked(causeOf(error))
   }

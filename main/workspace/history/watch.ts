@@ -93,9 +93,9 @@ export class Watch {
     const ordered = changes.toSorted((a, b) => Number(a.before === null) - Number(b.before === null))
     const kept = ordered.slice(0, HISTORY_LIMITS.changes)
     for (const change of kept) {
-      const { authors, sure } = attribute(change.path, watchers)
-      for (const author of authors)
-        shares.get(author)?.changes.push(sure ? change : { ...change, unsure: true })
+      const { authors, sure, named } = attribute(change.path, watchers)
+      const marked: PathChange = { ...change, ...(sure ? !named && { inferred: true } : { unsure: true }) }
+      for (const author of authors) shares.get(author)?.changes.push(marked)
     }
     for (const folder of folders.slice(0, HISTORY_LIMITS.changes))
       for (const author of attribute(folder, watchers).authors) shares.get(author)?.folders.push(folder)

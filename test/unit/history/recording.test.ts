@@ -36,6 +36,16 @@ test("tools, commands and the done check all count on the row, and the user's ed
   expect(session.row.changes).toEqual({ files: 3, added: 3, removed: 2 })
 })
 
+test('a preview marks the files that a command changed without naming them', async () => {
+  const session = await historyBench().run(null, 'go', shell('touch a b$((1+1))'), write('c', ''))
+  const { files } = await previewUndo(session, LAST)
+  expect(files.map(({ path, inferred }) => [path, inferred])).toEqual([
+    ['a', false],
+    ['b2', true],
+    ['c', false],
+  ])
+})
+
 test('a command is not charged with ignored files, and a file tool is', async () => {
   const { run, read } = historyBench({ '.gitignore': 'out/\n*.log\n', 'src/.gitignore': '!keep.log\n' })
   const command = 'mkdir out node_modules; touch out/a node_modules/b c.log src/keep.log'
