@@ -44,7 +44,8 @@ export function scopeOf(session: Session, target: UndoTarget): UndoScope {
 
   const index = items.findIndex(({ key }) => key === target.undoId)
   const row = items[index]
-  if (row?.kind !== 'rewind') throw new FlotillaError('input', 'That has been undone already.')
+  if (row?.kind !== 'rewind')
+    throw new FlotillaError('input', 'That has been undone already, or has left the conversation.')
   const events = all.filter((event) => event.type === 'files-restored' && event.undoId === target.undoId)
   const prompt = row.cut.find((item) => item.kind === 'prompt')
   if (prompt === undefined) return { events, prompt: null, prompts: 0, place: null }

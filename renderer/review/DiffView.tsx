@@ -44,14 +44,23 @@ export function DiffView({ session, path, patch, split, onLine }: Props): ReactN
       ),
     [all, path, rows],
   )
-  const firstChange = (): number => rows.findIndex(({ oldNumber }) => oldNumber === undefined)
-  const [cursor, setCursor] = useState(() => ({ row: firstChange(), side: 1 }))
+  // It is kept as a line, which a change of layout leaves the same.
+  const [cursor, setCursor] = useState(() => ({
+    index: lines.findIndex(({ kind }) => kind === 'added' || kind === 'removed'),
+    side: 1,
+  }))
   const scroller = useRef<HTMLDivElement>(null)
   const list = useRef<VirtualizerHandle>(null)
-  const at = Math.min(cursor.row, rows.length - 1)
+  const line = lines[cursor.index] ?? lines.at(-1)
+  const at = useMemo(() => rows.findIndex(({ cells }) => cells.some((cell) => cell === line)), [rows, line])
   const cells = rows[at]?.cells ?? []
-  const side = cells[cursor.side] ? cursor.side : cells.findIndex(Boolean)
-  const line = cells[side]
+  const side = cells[cursor.side] === line ? cursor.side : cells.findIndex((cell) => cell === line)
+
+  function moveTo(row: number, wanted = cursor.side): void {
+    const there = rows[row]?.cells ?? []
+    const cell = there[wanted] ?? there.find(Boolean)
+    if (cell) setCursor({ index: lines.indexOf(cell), side: wanted })
+  }
 
   useEffect(() => onLine(line?.number ?? 1), [line, onLine])
 
@@ -77,10 +86,10 @@ export function DiffView({ session, path, patch, split, onLine }: Props): ReactN
     const step = STEPS[event.key]
     if (step !== undefined) {
       const row = Math.max(0, Math.min(rows.length - 1, at + step))
-      setCursor({ ...cursor, row })
+      moveTo(row)
       list.current?.scrollToIndex(row, { align: 'nearest' })
     } else if (event.key === 'ArrowLeft' || event.key === 'ArrowRight')
-      setCursor({ row: at, side: event.key === 'ArrowLeft' ? 0 : 1 })
+      moveTo(at, event.key === 'ArrowLeft' ? 0 : 1)
     else if (event.key === 'Enter' || event.key === 'c') {
       list.current?.scrollToIndex(at, { align: 'nearest' })
       comment(line, at)
@@ -119,7 +128,7 @@ export function DiffView({ session, path, patch, split, onLine }: Props): ReactN
                   className="diff-line"
                   data-kind={cell?.kind ?? 'none'}
                   data-cursor={row === at && index === side}
-                  onPointerDown={() => setCursor({ row, side: cells.length === 1 ? cursor.side : index })}
+                  onPointerDown={() => moveTo(row, cells.length === 1 ? cursor.side : index)}
                 >
                   <span className="diff-number">{(split && index === 0 && oldNumber) || cell?.number}</span>
                   <span className="diff-sign">{cell && SIGNS[cell.kind]}</span>
