@@ -125,7 +125,9 @@ export class Session {
       delegate: (request) => this.children.start(request).id,
       status: () => this.limits.status(),
       reminders: reminderDesk(this),
-      track: (...args) => this.recorder.track(...args),
+      // A session that was never created only lends its tools, and has no history to record in.
+      track: (deed, signal, act) =>
+        this.log.state.createdAt > 0 ? this.recorder.track(deed, signal, act) : act(),
       allowances: () => this.host.store.projects.read(this.log.state.project ?? '').sandbox,
       onJobsChange: () => {
         this.recorder.jobsChanged()

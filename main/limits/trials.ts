@@ -36,8 +36,9 @@ export class Trials {
       this.#publish(project, trial)
     }
     show('')
-    const run = await toolbox.runCheck(check, { ...OUTPUT, signal: controller.signal, output: show })
-    this.#running.delete(project)
+    const run = await toolbox
+      .runCheck(check, { ...OUTPUT, signal: controller.signal, output: show })
+      .finally(() => this.#running.delete(project))
     const trial = { ...started, run }
     this.#publish(project, trial)
     if (!controller.signal.aborted) this.#store.remember(keyOf(project), JSON.stringify(trial))

@@ -22,9 +22,10 @@ export function TrialView({ trial: { run, at, output } }: { trial: Trial }): Rea
   const box = useRef<HTMLDivElement>(null)
   const text = plainOutput(run?.output ?? output)
   useEffect(() => {
-    if (!open) return
-    if (text) box.current?.scrollTo({ top: box.current.scrollHeight })
-    box.current?.scrollIntoView({ block: 'nearest' })
+    if (open) box.current?.scrollIntoView({ block: 'nearest' })
+  }, [open])
+  useEffect(() => {
+    if (open && text) box.current?.scrollTo({ top: box.current.scrollHeight })
   }, [open, text])
   return (
     <div className="trial">

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest'
+import { confinement } from '../../../main/guardrails/sandbox/availability.ts'
 import { suggestChecks } from '../../../main/limits/suggest-check.ts'
 import { Trials } from '../../../main/limits/trials.ts'
 import { DEFAULT_CHECK } from '../../../shared/limits.ts'
@@ -53,5 +54,14 @@ test('a tried check needs no session, and its result outlasts a restart and a tr
     exitCode: 2,
     output: expect.stringContaining('broken'),
   })
-  expect(bench.fleet.rows()).toEqual([])
+})
+
+test('a check tried in auto mode is confined as a session’s would be, and what it writes is no session’s change', async () => {
+  const { fleet, store, project } = scriptedFleet()
+  const trials = new Trials(store, () => {})
+  const toolbox = fleet.spareToolbox(project, 'auto')
+  await trials.run(project, { ...DEFAULT_CHECK, command: 'echo done > report.txt' }, toolbox)
+  await toolbox.stopJobs()
+  expect(trials.read(project)?.run).toMatchObject({ status: 'passed', sandbox: await confinement('auto') })
+  expect(store.sessions()).toEqual([])
 })
