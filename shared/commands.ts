@@ -29,6 +29,7 @@ import { type ReviewResults, reviewCommands } from './review.ts'
 import { ruleSchema, type Trial } from './rules.ts'
 import type { SandboxStatus } from './sandbox.ts'
 import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
+import { type WorktreeResults, worktreeCommandSchema } from './worktree.ts'
 
 export const MAX_PROMPT_CHARS = 1_000_000
 
@@ -52,6 +53,8 @@ export const commandSchema = z.discriminatedUnion('type', [
     mode: modeSchema,
     kind: id.optional(),
     scratch: z.boolean().optional(),
+    /** Unset, it takes one if another session is writing in the project and it can have one. */
+    worktree: z.boolean().optional(),
     model: modelChoiceSchema.nullable().optional(),
     /** Laid over the project's defaults. */
     limits: limitsPatchSchema.optional(),
@@ -141,6 +144,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('approvals.revoke', { id }),
   command('job.stop', { session: id, job: z.int() }),
   command('sandbox.status', {}),
+  ...worktreeCommandSchema.options,
   command('project.read', { project: path }),
   command('project.update', { project: path, patch: projectPatchSchema }),
   command('settings.update', { patch: settingsPatchSchema }),
@@ -188,7 +192,7 @@ export interface ToolSwitch {
   on: boolean
 }
 
-interface Results extends ReviewResults {
+interface Results extends ReviewResults, WorktreeResults {
   'session.status': SessionStatus
   'check.read': LimitResults['check.read']
   'usage.read': LimitResults['usage.read']

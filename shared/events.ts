@@ -13,7 +13,7 @@ import type { Reminded, ReminderEvent } from './reminders.ts'
 import type { ReviewEvent } from './review.ts'
 import type { Mode, SettingsPatch } from './settings.ts'
 import type { Tokens } from './usage.ts'
-import type { WorktreeEvent } from './worktree.ts'
+import type { WorktreeEvent, WorktreeProgress } from './worktree.ts'
 
 /** A limit or guard that ended a task. */
 export interface Stop {
@@ -216,6 +216,7 @@ export type Progress =
   /** Other calls have reserved the rest of a spend ceiling. */
   | { phase: 'spend' }
   | { phase: 'compacting' }
+  | WorktreeProgress
   /** The done check runs. */
   | { phase: 'check'; output: string }
   /** `output` is the tail of what the running command has printed. */

@@ -12,6 +12,8 @@ export const projectSettingsSchema = z.object({
   last_check: doneCheckSchema.nullable(),
   sandbox: allowancesSchema,
   approvals: z.array(approvalSchema),
+  /** The command that makes a new worktree usable. Empty for none. */
+  worktree_set_up: z.string().max(10_000),
 })
 export const projectPatchSchema = projectSettingsSchema.partial()
 
@@ -23,4 +25,5 @@ export const DEFAULT_PROJECT: ProjectSettings = {
   last_check: null,
   sandbox: NO_ALLOWANCES,
   approvals: [],
+  worktree_set_up: '',
 }

@@ -6,6 +6,7 @@ import { EXIT } from './exit-status.ts'
 import { listSessions, showSession } from './inspect.ts'
 import { note } from './note.ts'
 import { run } from './run.ts'
+import { addWorktreeCommands } from './worktrees.ts'
 
 const program = new Command('flotilla')
   .description(manifest.description)
@@ -29,6 +30,7 @@ program
   )
   .option('--session <id>', 'continue a session')
   .addOption(new Option('--mode <mode>', 'what may run without asking (default: auto)').choices(MODES))
+  .option('--worktree', 'work in a git worktree of its own')
   .option('--kind <name>', 'work (default), explore, chat, or one of your own')
   .option('--context <n>', 'the window, in tokens')
   .option('--max-output <n>', 'the most tokens in one reply')
@@ -77,6 +79,8 @@ program
   .action((session: string, text: string, _options, command: Command) =>
     note(session, text, command.optsWithGlobals()),
   )
+
+addWorktreeCommands(program)
 
 function oneLine(text: string): string {
   return text.trim().replace(/\s*\n\s*/g, ' ')

@@ -1,6 +1,10 @@
 /** Finds the owner that runs the task: the app if it has the data folder, else this process. */
+
+import { FlotillaError } from '../../shared/errors.ts'
+import type { WorktreeCommand } from '../../shared/worktree.ts'
 import { type Core, openCore } from '../core.ts'
 import { builtWorker } from '../engine/local/fork-worker.ts'
+import { runWorktreeCommand } from '../fleet/worktree-commands.ts'
 import { attendTask } from '../handover/attend.ts'
 import { type AppLink, reachApp } from '../handover/client.ts'
 import type { Control, TaskRequest, Update } from '../handover/protocol.ts'
@@ -8,6 +12,7 @@ import type { Control, TaskRequest, Update } from '../handover/protocol.ts'
 export interface OwnerLink {
   /** `hear` gets null if the owner goes away. Returns the function that controls the task. */
   run(task: TaskRequest, hear: (update: Update | null) => void): (control: Control) => void
+  worktree(command: WorktreeCommand): Promise<unknown>
   close(): Promise<void>
 }
 
@@ -34,6 +39,10 @@ export async function linkToOwner(dataDir: string): Promise<OwnerLink> {
 function throughCore(core: Core): OwnerLink {
   return {
     run: (task, update) => attendTask(core.fleet, task, { update, alone: true }).control,
+    async worktree(command) {
+      await core.fleet.worktrees.settled()
+      return runWorktreeCommand(core.fleet, command)
+    },
     close: core.close,
   }
 }
@@ -48,6 +57,13 @@ function throughApp(app: AppLink): OwnerLink {
       app.send({ type: 'run', task })
       void relay(hear)
       return app.send
+    },
+    async worktree(command) {
+      app.send({ type: 'worktree', command })
+      const reply = await app.next()
+      if (reply?.type === 'done') return reply.value
+      if (reply?.type === 'refused') throw new FlotillaError(reply.error.kind, reply.error.message)
+      throw new Error('The Flotilla app ended before it answered.')
     },
     close: async () => app.close(),
   }

@@ -3,6 +3,7 @@ import type { ToolCall } from '../../shared/messages.ts'
 import { NO_SANDBOX, type SandboxReport } from '../../shared/sandbox.ts'
 import { describeOutcome, isClean } from '../../shared/transcript.ts'
 import { addTokens, NO_TOKENS } from '../../shared/usage.ts'
+import type { Worktree } from '../../shared/worktree.ts'
 import type { TaskResult } from '../fleet/task-result.ts'
 import { checkLine, compactionLine, printable, sandboxLine, toolLine } from './plain-text.ts'
 
@@ -11,7 +12,7 @@ export interface Reporter {
   /** An event of the session, or an ask of one of its descendants. */
   event(event: LoggedEvent, session: string): void
   progress(progress: Progress | null): void
-  result(result: TaskResult): void
+  result(result: TaskResult, worktree: Worktree | null): void
 }
 
 function reportFailure({ outcome }: TaskResult): void {
@@ -23,7 +24,7 @@ export function jsonReporter(session: string): Reporter {
   return {
     event: ({ type, ...rest }, of) => print({ type, session: of, ...rest }),
     progress: () => undefined,
-    result(result) {
+    result(result, worktree) {
       const { outcome, text, usage } = result
       const { input, cached, output } = usage.reduce(addTokens, NO_TOKENS)
       reportFailure(result)
@@ -35,6 +36,7 @@ export function jsonReporter(session: string): Reporter {
         error: outcome.outcome === 'failed' ? outcome.error.message : null,
         check: (outcome.outcome === 'completed' && outcome.check) || null,
         text,
+        ...(worktree && { worktree: { folder: worktree.folder, branch: worktree.branch } }),
         usage: { input, cached, output },
         usage_by_source: usage.map(({ cacheWrite, ...row }) => ({ ...row, cache_write: cacheWrite })),
       })
@@ -87,9 +89,14 @@ export function textReporter(session: string, say: (line: string) => void): Repo
       if (call) line(toolLine(call, message))
     },
     progress: (progress) => status(progress ? progressText(progress) : ''),
-    result(result) {
+    result(result, worktree) {
       status('')
       if (result.text) stdout.write(`${stdout.isTTY ? printable(result.text) : result.text}\n`)
+      if (worktree?.news?.type === 'set-up-failed') line(worktree.news.output.trimEnd())
+      if (worktree?.phase === 'ready') {
+        line(`The work is in ${worktree.folder}, on the branch ${worktree.branch}.`)
+        line(`To take it into the project: flotilla worktree apply ${session}`)
+      }
       reportFailure(result)
     },
   }
@@ -120,6 +127,10 @@ function progressText(progress: Progress): string {
       return `Writing… ${progress.tokens} tokens`
     case 'spend':
       return 'Waiting for room under the ceiling…'
+    case 'worktree':
+      return 'Making the worktree…'
+    case 'set-up':
+      return `Setting up… ${progress.output.trimEnd().split('\n').at(-1)?.slice(0, 60)}`
     case 'compacting':
       return 'Compacting…'
     case 'check':

@@ -1,7 +1,9 @@
 import { text as readAll } from 'node:stream/consumers'
 import { MAX_PROMPT_CHARS } from '../../shared/commands.ts'
 import { FlotillaError } from '../../shared/errors.ts'
+import { CHAT_KIND } from '../../shared/kinds.ts'
 import { type Mode, type SettingsPatch, settingsPatchSchema } from '../../shared/settings.ts'
+import { checkProject } from '../fleet/project.ts'
 import type { TaskRequest } from '../handover/protocol.ts'
 import { checkGguf } from '../models/gguf-check.ts'
 import { ModelLibrary } from '../models/library.ts'
@@ -10,6 +12,7 @@ import { typed, valueProblem } from '../settings/config-values.ts'
 import { callerDir } from '../settings/data-dir.ts'
 import { SettingsFile } from '../settings/settings-file.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
+import { findRepository } from '../workspace/worktrees/repository.ts'
 import { type LimitOptions, limitFlags } from './limit-options.ts'
 
 export interface RunOptions extends LimitOptions {
@@ -20,6 +23,7 @@ export interface RunOptions extends LimitOptions {
   session?: string
   mode?: Mode
   kind?: string
+  worktree?: boolean
   context?: string
   maxOutput?: string
   temperature?: string
@@ -43,7 +47,23 @@ export async function taskRequest(
     session !== undefined && cwd === undefined ? undefined : resolveUserPath(cwd ?? '.', callerDir())
   // An empty key keeps the app from sending its own to a server that only this command names.
   const apiKey = process.env.FLOTILLA_API_KEY || (endpoint === undefined ? undefined : '')
-  return { text: await promptText(prompt), project, session, mode, kind, settings, limits, apiKey }
+  const worktree = options.worktree ? await repositoryFor(project, options) : undefined
+  return { text: await promptText(prompt), project, worktree, session, mode, kind, settings, limits, apiKey }
+}
+
+function repositoryFor(
+  project: string | undefined,
+  { session, kind }: RunOptions,
+): Promise<TaskRequest['worktree']> {
+  if (session !== undefined || project === undefined)
+    throw new FlotillaError(
+      'input',
+      '--worktree is for a new session. With --session, work goes on where it began.',
+    )
+  if (kind === CHAT_KIND)
+    throw new FlotillaError('input', 'A chat has no project, so it cannot take --worktree.')
+  checkProject(project)
+  return findRepository(project)
 }
 
 async function promptText(argument: string): Promise<string> {

@@ -1,5 +1,6 @@
 import { type ErrorData, FlotillaError } from '../../shared/errors.ts'
 import type { Outcome } from '../../shared/events.ts'
+import type { Worktree } from '../../shared/worktree.ts'
 import { followTask, type TaskResult } from '../fleet/task-result.ts'
 import type { TaskRequest, Update } from '../handover/protocol.ts'
 import { resolveDataDir } from '../settings/data-dir.ts'
@@ -41,12 +42,13 @@ function follow(owner: OwnerLink, task: TaskRequest, reporterFor: typeof textRep
   const { promise, resolve, reject } = Promise.withResolvers<Outcome>()
   const asks = new TerminalAsks((answer) => control({ type: 'answer', ...answer }))
   let accepted: Accepted | undefined
+  let worktree: Worktree | null = null
   let ended = false
 
   function finish(result: TaskResult): void {
     ended = true
     asks.close()
-    accepted?.reporter.result(result)
+    accepted?.reporter.result(result, worktree)
     resolve(result.outcome)
   }
 
@@ -66,13 +68,14 @@ function follow(owner: OwnerLink, task: TaskRequest, reporterFor: typeof textRep
       reject(kind === 'internal' ? new Error(message) : new FlotillaError(kind, message))
     } else if (update.type === 'accepted') {
       const { session, promptId, queued } = update
+      worktree = update.worktree ?? null
       accepted = {
         session,
         reporter: reporterFor(session, (line) => asks.say(line)),
         resultOf: followTask(promptId),
       }
       if (queued) asks.say(`Session ${session} has other work to do first, so the prompt is queued.`)
-    } else if (accepted && !ended) report(update, accepted)
+    } else if (update.type !== 'done' && accepted && !ended) report(update, accepted)
   }
 
   function report(
@@ -85,6 +88,7 @@ function follow(owner: OwnerLink, task: TaskRequest, reporterFor: typeof textRep
     }
     const { event } = update
     reporter.event(event, update.session)
+    if (event.type === 'worktree-changed') worktree = event.worktree
     if (event.type === 'ask-opened') {
       if (!asks.asking) reporter.progress(null)
       asks.open({ session: update.session, child: update.child, ask: event.ask })

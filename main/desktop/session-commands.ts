@@ -9,6 +9,7 @@ import { type AppStatePublisher, DRAFT_KEY, LAST_OPEN_KEY } from './app-state.ts
 import type { Handlers } from './ipc.ts'
 import type { Viewer } from './viewer.ts'
 import type { Windows } from './windows.ts'
+import { repositoryToTake } from './worktree-choice.ts'
 
 type SessionCommand = Extract<
   CommandType,
@@ -16,7 +17,7 @@ type SessionCommand = Extract<
 >
 
 export function sessionCommands(
-  { fleet, store }: Core,
+  { fleet, store, settings }: Core,
   windows: Windows,
   state: AppStatePublisher,
 ): Pick<Handlers, SessionCommand> {
@@ -32,7 +33,8 @@ export function sessionCommands(
     'session.check-model': ({ model }) => checkModel(model),
     async 'session.start'({ type: _type, ...wanted }, { role }) {
       if (wanted.model) await checkModel(wanted.model)
-      const { session } = fleet.start(wanted)
+      const worktree = await repositoryToTake(wanted, fleet.rows(), settings.read().settings)
+      const { session } = fleet.start({ ...wanted, worktree })
       if (role.kind === 'main') store.remember(DRAFT_KEY, '')
       return { session: session.id }
     },

@@ -2,6 +2,7 @@ import { app, session } from 'electron'
 import log from 'electron-log/main'
 import { openCore } from '../core.ts'
 import { builtWorker } from '../engine/local/fork-worker.ts'
+import { worktreeCommands } from '../fleet/worktree-commands.ts'
 import { sandboxStatus } from '../guardrails/sandbox/availability.ts'
 import { ModelLibrary } from '../models/library.ts'
 import { AppStatePublisher } from './app-state.ts'
@@ -52,6 +53,7 @@ export async function startApp(dataDir: string): Promise<void> {
       ...limitCommands(core, windows),
       ...reminderCommands(core),
       ...ruleCommands(core, state, dataDir),
+      ...worktreeCommands(fleet),
       ...windowCommands(core, windows),
       ...modelCommands(core, library, state),
       ...systemCommands(core),

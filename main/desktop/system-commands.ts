@@ -60,7 +60,8 @@ export function systemCommands({ fleet, settings }: Core): Pick<Handlers, System
       await shell.openExternal(link.href)
     },
     async 'shell.open-project'({ session }) {
-      const project = fleet.get(session).folder
+      const { row, folder } = fleet.get(session)
+      const project = row.worktree?.phase === 'removed' ? row.project : folder
       if (project === null) throw new FlotillaError('input', 'A chat has no project folder.')
       checkProject(project)
       await openPath(project)

@@ -9,6 +9,7 @@ import type { Conversation } from '../kernel/conversation.ts'
 import { PLAN_NOTE } from '../kernel/notes.ts'
 import { conversationOf } from './conversation-of.ts'
 import type { Session } from './session.ts'
+import { forkWorktree, ownerOf, planWorktree } from './session-worktree.ts'
 import { checkPrompt } from './tasks.ts'
 import { notesAfter } from './user-notes.ts'
 
@@ -67,8 +68,12 @@ export function forkInto(target: Session, source: Session, messageId?: string): 
   ]
   if (model) created.push({ type: 'model-changed', model })
   if (Object.values(limits).some(Boolean)) created.push({ type: 'limits-changed', patch: limits })
+  const owner = ownerOf(source)
+  const repository = owner?.log.state.worktree?.repository
+  if (repository) created.push(planWorktree(target, repository, title))
   const kept = reworded ? messages.slice(0, startOfPrompt(messages, messages.length - 1)) : messages
   copyConversation({ frame, messages: kept }, target, created, STILL_RUNNING)
+  if (owner) forkWorktree(target, owner)
   if (reworded) target.host.store.saveDraft(target.id, prompt.text)
 }
 

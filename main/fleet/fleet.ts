@@ -7,6 +7,7 @@ import type { ModelChoice } from '../../shared/models.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
+import type { Repository } from '../../shared/worktree.ts'
 import { Gate } from '../engine/gate.ts'
 import { Spend } from '../limits/spend.ts'
 import { Battery } from './battery.ts'
@@ -16,10 +17,12 @@ import type { FleetEvent, FleetHost, SessionHost } from './host.ts'
 import { findKind } from './kinds.ts'
 import { checkProject } from './project.ts'
 import { Session } from './session.ts'
+import { planWorktree } from './session-worktree.ts'
 import type { SendOptions } from './tasks.ts'
 import { titleFrom } from './title.ts'
 import { Trash } from './trash.ts'
 import { Warming } from './warming.ts'
+import { Worktrees } from './worktrees.ts'
 
 export interface NewSession extends Pick<SendOptions, 'settings' | 'apiKey'> {
   /** Ignored for a chat. */
@@ -27,6 +30,8 @@ export interface NewSession extends Pick<SendOptions, 'settings' | 'apiKey'> {
   mode: Mode
   kind?: string
   scratch?: boolean
+  /** The project's repository, if the session takes a worktree of it. */
+  worktree?: Repository
   model?: ModelChoice | null
   /** Laid over the project's defaults. */
   limits?: LimitsPatch
@@ -54,6 +59,7 @@ export class Fleet {
       battery: new Battery(),
       spend: new Spend(),
       histories: new Histories(host, this.#sessions),
+      worktrees: new Worktrees(host.dataDir),
       asleepAfterMs: () => this.#asleepAfterMs,
       publish: (event) => this.#publish(event),
     }
@@ -62,9 +68,14 @@ export class Fleet {
       this.#add(id, state, this.#sessions.get(state.parent ?? '') ?? null)
     this.#host.histories.recover()
     this.#eraseClosed()
+    this.worktrees.sweep((id) => this.#sessions.has(id))
     for (const { tasks } of this.#sessions.values()) tasks.recover()
     for (const { children } of this.#sessions.values()) children.recover()
     this.redraw()
+  }
+
+  get worktrees(): Worktrees {
+    return this.#host.worktrees
   }
 
   get paused(): boolean {
@@ -115,6 +126,7 @@ export class Fleet {
     mode,
     kind = DEFAULT_KIND,
     scratch = false,
+    worktree,
     model,
     limits,
     text,
@@ -137,8 +149,9 @@ export class Fleet {
     const patch = { ...this.defaultLimits(project), ...limits }
     if (Object.values(patch).some(Boolean)) before.push({ type: 'limits-changed', patch })
     let promptId = ''
-    const session = this.#create(null, ({ tasks }) => {
-      promptId = tasks.send(text, { ...options, before })
+    const session = this.#create(null, (created) => {
+      if (worktree && project !== null) before.push(planWorktree(created, worktree, titleFrom(text)))
+      promptId = created.tasks.send(text, { ...options, before })
     })
     return { session, promptId }
   }
@@ -225,6 +238,7 @@ export class Fleet {
     this.#cancelSleep()
     this.#eraseClosed()
     await this.#host.histories.close()
+    await this.worktrees.settled()
   }
 
   #add(id: string, state: SessionState, parent: Session | null): Session {
@@ -255,6 +269,7 @@ export class Fleet {
     for (const { id } of session.tree) this.#host.engines.forget(id)
     this.#host.histories.forget(session)
     this.#host.store.erase(session.tree.map(({ id }) => id))
+    if (session.log.state.worktree) this.worktrees.release(session.id)
     this.#forget(session)
   }
 

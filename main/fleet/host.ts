@@ -7,6 +7,7 @@ import type { Spend } from '../limits/spend.ts'
 import type { Store } from '../store/store.ts'
 import type { Battery } from './battery.ts'
 import type { Histories } from './histories.ts'
+import type { Worktrees } from './worktrees.ts'
 
 export type FleetEvent = Extract<
   Push,
@@ -37,6 +38,7 @@ export interface SessionHost extends FleetHost {
   battery: Battery
   spend: Spend
   histories: Histories
+  worktrees: Worktrees
   asleepAfterMs(): number
   publish(event: FleetEvent): void
 }

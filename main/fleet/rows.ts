@@ -112,6 +112,10 @@ function taskStatus({ paused, progress, call }: LiveState): Status {
       return { mark: 'waiting', detail: 'waiting for another child to finish' }
     case 'spend':
       return { mark: 'waiting', detail: 'waiting for room under the ceiling' }
+    case 'worktree':
+      return running('making its worktree')
+    case 'set-up':
+      return running('running the set-up command')
     case 'compacting':
       return running('compacting')
     case 'check':

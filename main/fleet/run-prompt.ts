@@ -11,6 +11,7 @@ import { planEndedNote } from './plan.ts'
 import { checkProject } from './project.ts'
 import { mendConversation } from './recovery.ts'
 import type { Session } from './session.ts'
+import { ownerOf, prepareWorktree } from './session-worktree.ts'
 import type { RunningTask } from './tasks.ts'
 import { waitingNotes } from './user-notes.ts'
 
@@ -61,6 +62,9 @@ export async function runPrompt(
         "The agent's reminder was due, but the turns of your last prompt are used up.",
       )
     if (log.state.project !== null) checkProject(log.state.project)
+    const owner = prompt.compact ? null : ownerOf(session)
+    const remade = owner && (await prepareWorktree(session, owner, signal))
+    if (remade) conversation.addNote(remade)
     await session.parent?.children.admit(session, signal)
     const run = prompt.compact ? runCompaction : runTask
     return await host.withEngine(

@@ -3,6 +3,7 @@ import { FlotillaError } from '../../shared/errors.ts'
 import { CHAT_KIND } from '../../shared/kinds.ts'
 import type { Fleet } from '../fleet/fleet.ts'
 import type { FleetEvent } from '../fleet/host.ts'
+import { worktreeOf } from '../fleet/project.ts'
 import type { Session } from '../fleet/session.ts'
 import { limitsFromFlags } from '../limits/flags.ts'
 import type { Control, TaskRequest, Update } from './protocol.ts'
@@ -66,7 +67,13 @@ export function attendTask(fleet: Fleet, task: TaskRequest, { update, alone }: A
   }
 
   const queued = session.log.state.queue.some((prompt) => prompt.promptId === promptId)
-  update({ type: 'accepted', session: session.id, promptId, queued })
+  update({
+    type: 'accepted',
+    session: session.id,
+    promptId,
+    queued,
+    worktree: worktreeOf(session.lineage) ?? undefined,
+  })
   early.forEach(hear)
   return { control, leave }
 }
@@ -79,6 +86,7 @@ function submit(fleet: Fleet, task: TaskRequest): { session: Session; promptId: 
       project: project ?? null,
       mode: mode ?? 'auto',
       kind,
+      worktree: task.worktree,
       text,
       settings,
       limits,

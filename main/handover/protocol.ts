@@ -7,6 +7,7 @@ import type { ErrorData } from '../../shared/errors.ts'
 import type { LoggedEvent, Progress } from '../../shared/events.ts'
 import { MARKS } from '../../shared/rail.ts'
 import { modeSchema, settingsPatchSchema } from '../../shared/settings.ts'
+import { repositorySchema, type Worktree, worktreeCommandSchema } from '../../shared/worktree.ts'
 import { limitFlagsSchema } from '../limits/flags.ts'
 
 export const VERSION: string = manifest.version
@@ -27,6 +28,7 @@ const taskSchema = z.object({
   /** Absolute. For a session that exists, it and `kind` are only checked. */
   project: name.optional(),
   kind: name.optional(),
+  worktree: repositorySchema.optional(),
   session: name.optional(),
   mode: modeSchema.optional(),
   settings: settingsPatchSchema,
@@ -41,6 +43,7 @@ export const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('stop') }),
   z.object({ type: z.literal('marks') }),
   z.object({ type: z.literal('note'), session: name, text: name, id: name.optional() }),
+  z.object({ type: z.literal('worktree'), command: worktreeCommandSchema }),
 ])
 export type Request = z.infer<typeof requestSchema>
 /** What can be done to a task once it is sent. */
@@ -67,7 +70,15 @@ export type Noted = z.infer<typeof notedSchema>
 export const updateSchema = z.discriminatedUnion('type', [
   refusedSchema,
   /** Comes before all else. `queued`: the session has other work to do first. */
-  z.object({ type: z.literal('accepted'), session: name, promptId: name, queued: z.boolean() }),
+  z.object({
+    type: z.literal('accepted'),
+    session: name,
+    promptId: name,
+    queued: z.boolean(),
+    worktree: outlined<Worktree>({ folder: name }).nullish(),
+  }),
+  /** The answer to a worktree command. */
+  z.object({ type: z.literal('done'), value: z.unknown() }),
   /** `child` is the title of the descendant whose ask this is. */
   z.object({
     type: z.literal('event'),

@@ -3,6 +3,7 @@ import { createServer } from 'node:net'
 import { messageOf, toErrorData } from '../../shared/errors.ts'
 import type { Fleet } from '../fleet/fleet.ts'
 import { addNote } from '../fleet/user-notes.ts'
+import { runWorktreeCommand } from '../fleet/worktree-commands.ts'
 import { claimAddress, type Note, releaseAddress, sameToken } from './address.ts'
 import { type Attendance, attendTask } from './attend.ts'
 import { Channel } from './channel.ts'
@@ -75,6 +76,8 @@ async function converse(channel: Channel, note: Note, { fleet, log }: HandoverHo
     try {
       if (request.type === 'marks')
         channel.send(fleet.rows().map(({ id, mark, detail }) => ({ id, mark, detail })) satisfies Marks)
+      else if (request.type === 'worktree')
+        update({ type: 'done', value: await runWorktreeCommand(fleet, request.command) })
       else if (request.type === 'note') {
         const stored = addNote(fleet.get(request.session), request.text, request.id)
         channel.send({ type: 'noted', stored } satisfies Noted)

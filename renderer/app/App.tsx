@@ -17,6 +17,7 @@ import { useApp, useStore } from '../store/store.ts'
 import { Crash, ErrorBoundary } from '../ui/ErrorBoundary.tsx'
 import { PageSpinner } from '../ui/Spinner.tsx'
 import { UsageDialog } from '../usage/UsageDialog.tsx'
+import { WorktreeDialog } from '../worktree/WorktreeDialog.tsx'
 import { Toasts } from './Toasts.tsx'
 
 export function App(): ReactNode {
@@ -62,6 +63,8 @@ function Dialogs(): ReactNode {
       return <RemindersDialog />
     case 'undo':
       return <UndoDialog />
+    case 'worktree':
+      return <WorktreeDialog />
     case 'erase':
       return <EraseDialog />
     case 'palette':

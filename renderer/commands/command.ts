@@ -5,6 +5,7 @@ import type { Mode } from '../../shared/settings.ts'
 /** A native menu's action is the id of the command that it runs. */
 export type CommandId =
   | MenuAction
+  | `worktree-${'apply' | 'commit' | 'merge' | 'discard' | 'list'}`
   | 'retry'
   | 'note'
   | 'reminders'

@@ -3,6 +3,7 @@ import { limitCommands } from '../limits/limit-commands.ts'
 import { projectCommand } from '../project/project-command.ts'
 import { useStore } from '../store/store.ts'
 import { formatAccelerator } from '../ui/keys.ts'
+import { worktreeCommands } from '../worktree/worktree-commands.ts'
 import { appCommands } from './app-commands.ts'
 import type { CommandId, WindowCommand } from './command.ts'
 import { sessionCommands } from './session-commands.ts'
@@ -19,6 +20,7 @@ export function availableCommands(session: string | null): WindowCommand[] {
     ...limitCommands(row, app),
     projectCommand(row),
     ...appCommands(app),
+    ...worktreeCommands(row),
   ]
     .filter(({ when }) => when !== false)
     .map(({ keys, when: _when, ...command }) => ({

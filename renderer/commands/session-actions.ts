@@ -8,6 +8,7 @@ import { flushDrafts } from '../store/drafts.ts'
 import { notify } from '../store/notices.ts'
 import { useStore } from '../store/store.ts'
 import { baseName } from '../ui/paths.ts'
+import { beforeDelete } from '../worktree/worktree-actions.ts'
 
 export const MAX_TITLE_CHARS = 200
 
@@ -51,12 +52,17 @@ export async function archive({ id: session, title, archived }: SessionRow): Pro
   notify(`Archived “${title}”`, { undo: () => void act({ type: 'session.archive', session, archived }) })
 }
 
-export async function remove({ id: session, title }: SessionRow): Promise<void> {
-  const { app, open } = useStore.getState()
-  const wasOpen = open === session
+export async function remove(row: SessionRow): Promise<void> {
+  const { id: session } = row
+  const { app } = useStore.getState()
   flushDrafts()
   // A session's own window closes with it, so the undo has to be in the main one.
   if (app?.window.kind === 'session') return void act({ type: 'window.reveal', session, action: 'delete' })
+  await beforeDelete(row, () => void removeWithUndo(row))
+}
+
+async function removeWithUndo({ id: session, title }: SessionRow): Promise<void> {
+  const wasOpen = useStore.getState().open === session
   async function undo(): Promise<void> {
     if ((await act({ type: 'session.restore', session })) && wasOpen) openSession(session)
   }

@@ -10,6 +10,7 @@ import { useApp, useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button } from '../ui/Button.tsx'
 import { shortcut } from '../ui/keys.ts'
+import { WorktreeDock } from '../worktree/WorktreeDock.tsx'
 import { Asks } from './Asks.tsx'
 import { Composer } from './Composer.tsx'
 import { ModelMenu } from './ModelMenu.tsx'
@@ -24,7 +25,7 @@ export function SessionComposer({ session, state }: { session: string; state: Se
   const steerKey = useApp((app) => shortcut(app.platform, 'Enter'))
   const mode = useModeInForce(session) ?? state.mode
   const ceiling = useModeInForce(state.parent)
-  const folder = useApp((app) => app.rows.find(({ id }) => id === session)?.worktree?.folder)
+  const worktree = useApp((app) => app.rows.find(({ id }) => id === session)?.worktree)
   const { run, error } = useCommand()
   const running = isRunning(state)
   const stoppable = useStore(({ view }) => view !== null && canStop(view))
@@ -49,6 +50,7 @@ export function SessionComposer({ session, state }: { session: string; state: Se
     <div className="dock">
       <Asks session={session} own={state.ask} />
       {hasPlan(state) && <PlanApproval session={session} />}
+      <WorktreeDock session={session} state={state} />
       {state.queue.length > 0 && <Queue session={session} queue={state.queue} running={running} />}
       <DeadlineNotice session={session} />
       {paused && (
@@ -65,7 +67,7 @@ export function SessionComposer({ session, state }: { session: string; state: Se
       )}
       <Composer
         session={session}
-        project={folder ?? state.project}
+        project={worktree?.phase === 'ready' ? worktree.folder : state.project}
         placeholder={
           running
             ? `Queue a prompt, or steer with ${steerKey}…`

@@ -6,6 +6,7 @@ import { SandboxSection } from '../sandbox/SandboxSection.tsx'
 import { useStore } from '../store/store.ts'
 import { Modal } from '../ui/Modal.tsx'
 import { baseName } from '../ui/paths.ts'
+import { SetUpSection } from '../worktree/SetUpSection.tsx'
 import { useProject } from './use-project.ts'
 
 export interface ProjectSectionProps {
@@ -16,6 +17,7 @@ export interface ProjectSectionProps {
 const SECTIONS: [title: string, section: ComponentType<ProjectSectionProps>][] = [
   ['Limits for new sessions', ProjectLimits],
   ['Sandbox', SandboxSection],
+  ['Worktrees', SetUpSection],
 ]
 
 export function showProjectSettings(project: string): void {

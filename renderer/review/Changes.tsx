@@ -10,6 +10,7 @@ import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { plural } from '../ui/format.ts'
 import { PageSpinner } from '../ui/Spinner.tsx'
+import { WorktreeBar } from '../worktree/WorktreeBar.tsx'
 import { isWritten, putComment, removeComments, useComments, useStoredComments } from './comments.ts'
 import { FileList } from './FileList.tsx'
 import { LineCounts } from './FileName.tsx'
@@ -79,7 +80,7 @@ export function Changes({ session }: { session: string }): ReactNode {
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it hears the keys of the controls within it
     <div ref={root} className="changes" data-wide={file !== undefined} onKeyDown={onKeyDown}>
-      {/* Bars that concern the session as a whole go here, above the files. */}
+      <WorktreeBar session={session} />
       {file && asked && (
         <p className="changes-notice row" role="status">
           <span className="grow">This session is waiting for your answer.</span>

@@ -6,7 +6,7 @@ import { Modal } from '../ui/Modal.tsx'
 
 export function EraseDialog(): ReactNode {
   const session = useStore((state) => state.erasing)
-  const title = useApp((app) => app.rows.find(({ id }) => id === session)?.title)
+  const row = useApp((app) => app.rows.find(({ id }) => id === session))
 
   function erase(): void {
     showDialog(null)
@@ -25,8 +25,10 @@ export function EraseDialog(): ReactNode {
   return (
     <Modal title="Erase this scratch session?" className="dialog-small" footer={footer}>
       <p>
-        “{title}” is stopped and its conversation erased, with no undo. Files that it changed stay as they
-        are.
+        “{row?.title}” is stopped and its conversation erased, with no undo.{' '}
+        {row?.worktree
+          ? `Its worktree is removed, and any work that you have not applied is kept on the branch ${row.worktree.branch}.`
+          : 'Files that it changed stay as they are.'}
       </p>
     </Modal>
   )

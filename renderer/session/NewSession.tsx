@@ -17,6 +17,7 @@ import { useApp, useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { dotted } from '../ui/format.ts'
 import { shortPath } from '../ui/paths.ts'
+import { useWorktreeChoice, WorktreeSwitch } from '../worktree/WorktreeSwitch.tsx'
 import { KindMenu } from './KindMenu.tsx'
 import { SCRATCH_HINT } from './kind-text.ts'
 import { ProjectMenu } from './ProjectMenu.tsx'
@@ -37,6 +38,7 @@ export function NewSession(): ReactNode {
   const project = isChat ? null : folder
   const [scratch, setScratch] = useState(false)
   const scratchId = useId()
+  const worktree = useWorktreeChoice(project, kind)
   const [chosenMode, setMode] = useState<Mode | null>(null)
   const mode = chosenMode ?? defaultMode
   const model = useDraftModel()
@@ -77,6 +79,7 @@ export function NewSession(): ReactNode {
       mode,
       kind,
       scratch,
+      worktree: worktree.on,
       model,
       limits: patch,
       text,
@@ -127,9 +130,11 @@ export function NewSession(): ReactNode {
           <div className="new-session-foot row">
             <div className="grow hint">
               <p>{dotted(project && shortPath(project, home), !isChat && MODE_TEXT[mode].hint)}</p>
+              {worktree.hint && <p>{worktree.hint}</p>}
               {scratch && <p>{SCRATCH_HINT}</p>}
             </div>
             {!isChat && <SandboxMark mode={mode} project={project} />}
+            <WorktreeSwitch choice={worktree} />
             <label htmlFor={scratchId} title={SCRATCH_HINT}>
               Scratch
             </label>

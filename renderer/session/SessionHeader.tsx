@@ -9,6 +9,7 @@ import { act, focusComposer, openSession, toggleInspector } from '../store/actio
 import { useApp, useStore } from '../store/store.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { baseName } from '../ui/paths.ts'
+import { Branch } from '../worktree/Branch.tsx'
 import { kindLabel, SCRATCH_HINT } from './kind-text.ts'
 import { TitleInput } from './TitleInput.tsx'
 
@@ -81,11 +82,12 @@ function Identity({ row }: { row: SessionRow }): ReactNode {
       )}
       {row.archived && <span className="tag">Archived</span>}
       <Project row={row} />
+      <Branch row={row} />
     </>
   )
 }
 
-function Project({ row: { id, project } }: { row: SessionRow }): ReactNode {
+function Project({ row: { id, project, worktree } }: { row: SessionRow }): ReactNode {
   if (project === null)
     return (
       <span className="session-chat">
@@ -97,7 +99,7 @@ function Project({ row: { id, project } }: { row: SessionRow }): ReactNode {
       look="quiet"
       className="session-project"
       aria-label={`Open folder ${baseName(project)}`}
-      title={`Open ${project}`}
+      title={`Open ${worktree && worktree.phase !== 'removed' ? worktree.folder : project}`}
       onClick={() => act({ type: 'shell.open-project', session: id })}
     >
       <Folder size={14} />

@@ -13,6 +13,7 @@ export type DialogName =
   | 'erase'
   | 'reminders'
   | 'project'
+  | 'worktree'
 
 export interface WindowState extends Synced {
   /** Why `app.sync` failed, if it did. */

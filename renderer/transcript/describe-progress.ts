@@ -28,6 +28,10 @@ export function describeProgress(progress: Progress | null): ProgressText {
         detail: 'Other calls have reserved it',
         fraction: null,
       }
+    case 'worktree':
+      return bare('Making the worktree')
+    case 'set-up':
+      return bare('Running the set-up command')
     case 'compacting':
       return bare('Compacting the conversation')
     case 'check':

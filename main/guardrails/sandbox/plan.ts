@@ -59,6 +59,8 @@ export async function planFor(setting: Setting): Promise<Plan> {
     ...caches.writable.map(writable),
     ...programs.flatMap((path) => [locked(path), ...(isWithin(dataDir, path) ? [] : [shown(path)])]),
     ...checkouts.map(shown),
+    // The project may be a subfolder of a worktree in the hidden data folder.
+    ...(isWorktree && repository.top !== project ? [shown(repository.top)] : []),
     ...setting.system,
     ...[...keys, ...secrets].map(hidden),
     ...allowed(allowances.readable)
