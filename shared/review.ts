@@ -65,6 +65,8 @@ export type ReviewEvent =
       by: 'revert' | 'rewind' | 'undo'
       changes: PathChange[]
       tell: boolean
+      /** The position in the log from which these files' changes were taken back. */
+      since: number
     }
   | { type: 'rewind-undone'; undoId: string; conversation: ConversationPlace | null }
 

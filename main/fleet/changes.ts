@@ -26,8 +26,21 @@ export class Changes {
     return this.#session.tree.filter(({ folder }) => folder === this.#session.folder)
   }
 
+  /** Less the changes that the user has taken back from an ancestor. */
   events(): FileEvent[] {
-    return this.#session.host.store.files.of(this.authors.map(({ id }) => id))
+    const { files } = this.#session.host.store
+    const above: string[] = []
+    for (let ancestor = this.#session.parent; ancestor; ancestor = ancestor.parent) above.push(ancestor.id)
+    const restored = files.of(above).filter((event) => event.type === 'files-restored')
+    const undone = new Set(restored.flatMap(({ by, undoId }) => (by === 'undo' ? undoId : [])))
+    const standing = restored.filter(({ undoId }) => !undone.has(undoId))
+    return files.of(this.authors.map(({ id }) => id)).map((event) => {
+      const covering = standing.filter(
+        ({ since, position }) => since <= event.position && event.position < position,
+      )
+      const gone = new Set(covering.flatMap(({ changes }) => changes.map(({ path }) => path)))
+      return { ...event, changes: event.changes.filter(({ path }) => !gone.has(path)) }
+    })
   }
 
   async list(): Promise<ChangeList> {

@@ -12,6 +12,8 @@ import type { Session } from './session.ts'
 export interface UndoScope {
   /** Those whose changes are taken back. */
   events: FileEvent[]
+  /** The position of the prompt, for a rewind. */
+  since?: number
   /** The prompt that leaves the conversation, or for an undo comes back to it. */
   prompt: Pick<UserMessage, 'id' | 'text'> | null
   /** How many prompts leave. */
@@ -39,7 +41,13 @@ export function scopeOf(session: Session, target: UndoTarget): UndoScope {
     const prompt = findPrompt(session, target.messageId, 'rewind')
     const start = session.host.store.files.positionOf(prompt.id)
     const prompts = promptsFrom(items.findIndex(({ key }) => key === prompt.id))
-    return { events: all.filter(({ position }) => position >= start), prompt, prompts, place: null }
+    return {
+      events: all.filter(({ position }) => position >= start),
+      since: start,
+      prompt,
+      prompts,
+      place: null,
+    }
   }
 
   const index = items.findIndex(({ key }) => key === target.undoId)

@@ -73,7 +73,7 @@ export async function applyUndo(session: Session, target: UndoTarget, choice: Un
       const unmark = await history.mark({ session: session.id, cause: null, files }).catch(() => null)
       await write(session, watch, chosen, changes).finally(() => unmark?.())
     } finally {
-      await session.changes.count()
+      for (const { changes } of session.changes.authors) await changes.count()
     }
   })
   session.host.histories.later(work)
@@ -133,12 +133,12 @@ function eventsOf(
   undoId: string,
   target: UndoTarget,
   choice: UndoChoice,
-  { prompt, place }: UndoScope,
+  { prompt, place, since = 0 }: UndoScope,
   changes: PathChange[],
 ): SessionEvent[] {
   checkIdle(session)
   const restored = (by: 'revert' | 'rewind' | 'undo', tell: boolean): SessionEvent[] =>
-    changes.length > 0 ? [{ type: 'files-restored', undoId, by, changes, tell }] : []
+    changes.length > 0 ? [{ type: 'files-restored', undoId, by, changes, tell, since }] : []
   if (target.kind === 'undo') {
     // What the model has not heard of needs no taking back.
     const unheard = session.log.state.untold.some((entry) => entry.undoId === undoId)

@@ -51,10 +51,10 @@ export function DiffView({ session, path, patch, split, onLine }: Props): ReactN
   }))
   const scroller = useRef<HTMLDivElement>(null)
   const list = useRef<VirtualizerHandle>(null)
-  const line = lines[cursor.index] ?? lines.at(-1)
-  const at = useMemo(() => rows.findIndex(({ cells }) => cells.some((cell) => cell === line)), [rows, line])
+  const line = lines[cursor.index] ?? lines.at(-1) ?? null
+  const at = useMemo(() => rows.findIndex(({ cells }) => cells.includes(line)), [rows, line])
   const cells = rows[at]?.cells ?? []
-  const side = cells[cursor.side] === line ? cursor.side : cells.findIndex((cell) => cell === line)
+  const side = cells[cursor.side] === line ? cursor.side : cells.indexOf(line)
 
   function moveTo(row: number, wanted = cursor.side): void {
     const there = rows[row]?.cells ?? []

@@ -59,6 +59,11 @@ export class ProjectHistory {
     return watch
   }
 
+  /** For what Flotilla itself does to a folder, which is no session's change. */
+  apart<Value>(folder: string, work: () => Promise<Value>): Promise<Value> {
+    return this.inTurn(async () => (await this.watchOf(folder)).apart(work))
+  }
+
   /** Leaves word for the next start, should the app die. The returned function takes it away. */
   async mark(pending: Pending): Promise<() => Promise<void>> {
     const folder = join(this.#folder, 'pending')

@@ -48,10 +48,21 @@ export class Watch {
   }
 
   async scan(signal?: AbortSignal): Promise<void> {
+    await this.#deliver(await this.#look(signal))
+  }
+
+  /** Keeps what `work` changes from being taken for a running command's. */
+  async apart<Value>(work: () => Promise<Value>): Promise<Value> {
+    if (this.watchers.size === 0) return work()
+    await this.scan().catch(() => undefined)
+    return work().finally(() => this.#look().catch(() => undefined))
+  }
+
+  async #look(signal?: AbortSignal): Promise<Found> {
     if (Date.now() < this.#tooLargeUntil) throw new TooManyFiles()
     try {
       const listing = await listFolder(this.root, await realPath(this.#dataDir), signal)
-      await this.#deliver(await this.baseline.scan(this.root, listing, signal))
+      return await this.baseline.scan(this.root, listing, signal)
     } catch (error) {
       if (error instanceof TooManyFiles) this.#tooLargeUntil = Date.now() + TOO_LARGE_MS
       throw error

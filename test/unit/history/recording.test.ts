@@ -74,6 +74,16 @@ test('what others do during a command is theirs, and what cannot be told apart i
   expect(await verdicts(slow)).toEqual({ early: 'clean', late: 'clean', un2: 'unsure' })
 })
 
+test("what Flotilla itself writes during a command is not the command's", async () => {
+  const { begin, put, read, fleet, project } = historyBench()
+  const session = begin(null, 'slow', shell(`touch early; ${waitFor('go')}`))
+  await expect.poll(() => read('early')).toBe('')
+  await session.host.histories.of(session).apart(project, async () => put('applied', ''))
+  put('../go', '')
+  await settled(fleet, session)
+  expect(await listed(session)).toEqual(['early created +0 -0'])
+})
+
 test("a job's changes stay with the task that started it", async () => {
   const { run, put } = historyBench()
   const session = await run(null, 'one', shell(`${waitFor('go')}; touch built`, true))
@@ -90,8 +100,11 @@ test("a child's changes count for its parent, and go with its parent's rewind", 
   scripts.sub = [write('child.txt', 'c\n'), { text: 'Done' }]
   const parent = await run(null, 'go', calling('delegate', { task: 'sub' }), { text: 'Waiting' })
   expect(parent.row.changes).toEqual({ files: 1, added: 1, removed: 0 })
-  await undo(parent, LAST)
-  expect([read('child.txt'), parent.row.changes]).toEqual([null, undefined])
+  const counts = () => parent.tree.map(({ row }) => row.changes?.files ?? 0)
+  const { undoId } = await undo(parent, LAST)
+  expect([read('child.txt'), counts()]).toEqual([null, [0, 0]])
+  await undo(parent, { kind: 'undo', undoId })
+  expect([read('child.txt'), counts()]).toEqual(['c\n', [1, 1]])
 })
 
 test('a file that is too large is listed, and is not put back from nothing', async () => {
