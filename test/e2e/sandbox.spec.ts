@@ -33,6 +33,7 @@ test('commands run in the sandbox unasked, and the window offers the ways on whe
   await expect(card).toContainText('cannot reach the network')
   await app.expectAccessible()
   await card.getByRole('button', { name: 'Allow more…' }).press('Enter')
+  await expect(app.page.getByRole('switch', { name: 'Network' })).toBeFocused()
   const paths = app.page.getByLabel('Writable paths')
   await paths.fill('out')
   await paths.press('Enter')

@@ -64,7 +64,7 @@ export async function openRoom(driver: Driver, parent: string): Promise<KeptRoom
     said += text
     if (said.includes('ready\n')) ready.resolve()
   })
-  void gone.then(() => ready.reject(new Error(complaint.trim() || 'it ended at once')))
+  void gone.then(() => ready.reject(new Error(complaint.trim() || 'its program ended at once')))
   if ((await within(ready.promise, PATIENCE_MS)) === 'late') {
     void close()
     throw new Error('it did not start in time')

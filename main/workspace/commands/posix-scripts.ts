@@ -35,7 +35,8 @@ exec "$@"
  * Answers each line from the owner with the tree's processes, and ends them all when the pipe closes,
  * which also happens when the owner is killed. A process group is not enough: `timeout` and job control
  * leave it, and daemons leave the session too. So a process belongs if it is in the session (on macOS,
- * the group), carries the mark in its environment, or descends from one that belongs.
+ * the group), carries the mark in its environment, or descends from one that belongs. The
+ * sandbox's `nsenter` is spared until the end: the namespace cannot close before it has reaped its child.
  */
 export const WATCHER = `
 trap '' TERM INT HUP PIPE
@@ -52,10 +53,11 @@ table() {
 members() {
   table | awk -v leader="$FLOTILLA_SESSION" -v watcher=$$ '
     /^\\/proc/ { split($0, part, "/"); marked[part[3]] = 1; next }
+    $2 == "(nsenter)" { spared[$1] = 1 }
     { pid = $1; sub(/.*\\) /, ""); if ($1 !~ /^[ZX]/) { parent[pid] = $2; session[pid] = $4 } }
     END {
       for (pid in parent) {
-        if (pid == leader || parent[pid] == leader) continue
+        if (pid == leader || parent[pid] == leader || (pid in spared)) continue
         belongs = 0; hops = 0
         for (at = pid; (at in parent) && hops++ < 1000; at = parent[at]) {
           if (at == watcher) { belongs = 0; break }
