@@ -2,13 +2,12 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Grant } from '../../shared/approvals.ts'
 import type { Rule } from '../../shared/rules.ts'
+import type { Confinement } from '../../shared/sandbox.ts'
 import type { Mode } from '../../shared/settings.ts'
 import type { Place } from './place.ts'
 import type { Match } from './rulebook.ts'
 
-/** Whether a command would run in the sandbox. `why` is a sentence for the user. */
-export type Confinement =
-  { on: true } | { on: false; cause: 'mode' | 'requested' | 'unavailable'; why: string }
+export type { Confinement }
 
 export type Access =
   | { kind: 'read'; place: Place }

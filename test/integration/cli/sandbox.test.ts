@@ -16,5 +16,7 @@ test('with no sandbox and no terminal, the command line says once why commands a
   const bench = await openBench()
   bench.endpoint.script('Touch', touch('a'), touch('b'), { text: 'Done.' })
   const { stderr } = await bench.cli(['run', 'Touch'], { env: { FLOTILLA_BWRAP: '/no/bwrap' } })
-  expect(stderr).toMatch(/model\nThere is no sandbox\. .*\/no\/bwrap.*\n▸ .*\(refused\)\n▸ .*\(refused\)$/)
+  expect(stderr).toMatch(
+    /model\nThere is no sandbox\. .*\/no\/bwrap.*\n▸ .*nobody to ask.*\n▸ .*nobody to ask.*$/,
+  )
 })

@@ -256,15 +256,13 @@ test('Stop and a timeout leave no process, and the sandbox goes on working', asy
 test('a killed owner leaves no process, no temporary folder and no protected path', async () => {
   const bench = await repositoryBench()
   const { command, mark, count } = stayers()
-  const owner = execa(
-    process.execPath,
-    [join(import.meta.dirname, 'owner.ts'), `echo .. > .git/commondir; ${command}`],
-    {
-      cwd: bench.project,
-      env: { MODE: 'auto', DATA_DIR: bench.dataDir },
-      reject: false,
-    },
-  )
+  // On the command line itself, this write would ask first.
+  bench.put('../script', `echo .. > .git/commondir; ${command}`)
+  const owner = execa(process.execPath, [join(import.meta.dirname, 'owner.ts'), 'bash ../script'], {
+    cwd: bench.project,
+    env: { MODE: 'auto', DATA_DIR: bench.dataDir },
+    reject: false,
+  })
   await vi.waitFor(async () => expect(await processesWith(mark)).toHaveLength(count), PATIENCE)
   owner.kill('SIGKILL')
   await vi.waitFor(() => expect(readdirSync(join(bench.dataDir, 'sandboxes'))).toEqual([]), PATIENCE)
