@@ -39,25 +39,31 @@ export function judgeCommand(
   if (settled) return settled
   const { line, paths, sandbox } = facts
   const guarded = paths.find(({ place, writes }) => writes === 'yes' && place.protectedBy)?.place
+  // Whatever else makes it ask, the user must learn that it would run with no sandbox.
+  const where = sandbox.on ? '' : ` ${sandbox.why}`
   if (guarded?.protectedBy)
-    return { verdict: 'ask', why: `The command changes ${guarded.name}. ${PROTECTED[guarded.protectedBy]}` }
+    return {
+      verdict: 'ask',
+      why: `The command changes ${guarded.name}. ${PROTECTED[guarded.protectedBy]}${where}`,
+    }
 
   const unsandboxed = !sandbox.on
   const exact: Grant = { kind: 'command', command: line.source.trim(), unsandboxed }
   const asked = ruleAsk(standing, exact)
-  if (asked) return asked
+  if (asked)
+    return asked.verdict === 'ask' ? { ...asked, why: asked.why.replace(/[^.!?]$/, '$&.') + where } : asked
   const auto = standing.mode === 'auto'
   if (auto && sandbox.on) return { verdict: 'allow', why: 'It runs in the sandbox.' }
 
   const leaves = !sandbox.on && sandbox.cause === 'requested'
-  const why = !sandbox.on && (auto || leaves) ? sandbox.why : 'Ask mode asks before every command.'
+  const why = auto || leaves ? where.trim() : `Ask mode asks before every command.${where}`
   const contained = isContained(facts)
   const tame = contained && paths.every(isTame)
   const readsOnly = (each: Invocation): boolean =>
     tame &&
     isReadOnly(each, facts.repository && line.folders.length === 0) &&
     !paths.some(looksLikeOption(each))
-  if (auto && !leaves && line.top.every(readsOnly) && tame && !paths.some(({ writes }) => writes === 'yes'))
+  if (auto && !leaves && tame && line.top.every(readsOnly) && !paths.some(({ writes }) => writes === 'yes'))
     return { verdict: 'allow', why: 'It only reads, inside the project.' }
 
   const prefixes = standing.grants.flatMap((grant) =>

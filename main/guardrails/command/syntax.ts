@@ -24,6 +24,7 @@ export interface Script {
 }
 
 const RESERVED = /^([{}]|do|done|then|else|elif|fi|esac)$/
+const ONE_LINE = /^((declaration_|unset_)?command|redirected_statement|(file|herestring)_redirect)$/
 const SUBSTITUTION = /`|\$\(/
 
 /** `variables` gains the values that the script assigns. */
@@ -132,7 +133,21 @@ function isQuoted(heredoc: Node): boolean {
 /** The places where a tree without errors can still hide a command. */
 function isMisread(node: Node, source: string): boolean {
   const unescaped = (text: string): string => text.replace(/\\./gs, '_')
+  // As in `{fd}>log git push`, where the first word is no program.
+  if (isRedirect(node) && /\{\w+\}$/.test(source.slice(Math.max(0, node.startIndex - 200), node.startIndex)))
+    return true
+  // The grammar can miss the end of a line that a backslash follows.
+  const gaps = ONE_LINE.test(node.type)
+    ? node.children.map((child, at, all) =>
+        source.slice(all[at - 1]?.endIndex ?? child.startIndex, child.startIndex),
+      )
+    : []
+  if (gaps.some((gap) => unescaped(gap).includes('\n'))) return true
   switch (node.type) {
+    case 'redirected_statement':
+      return node.childForFieldName('body') === null && node.children.flatMap(strayWords).length > 0
+    case 'simple_expansion':
+      return /\$(\s|\\\n)/.test(node.text)
     case 'command_name':
       return RESERVED.test(node.text)
     case 'comment':

@@ -63,6 +63,8 @@ const SHELLS = /^(r?ba|da|a|z|m?k|t?c|fi)?sh$/
 /** Their options are not known, so any of their words may begin the command. */
 const RUNNERS =
   /^(watch|flock|chroot|nsenter|unshare|strace|ltrace|taskset|chrt|parallel|script|su|runuser|pkexec|caffeinate|arch|xcrun|xvfb-run|systemd-run|npx|bunx|uvx|cross-env|wsl|cmd|powershell|pwsh)$|^(npm|pnpm|yarn|bundle|direnv|mise) exec$|^(uv|poetry|pipenv|conda|pdm) run$|^git (submodule|bisect|rebase)$/
+/** Those of them that hand a word to a shell. */
+const SCRIPT_RUNNERS = /^(watch|flock|parallel|script|su|runuser|wsl|cmd|powershell|pwsh|git)$/
 const GIT: Options = {
   short: 'Cc',
   long: ['git-dir', 'work-tree', 'namespace', 'config-env', 'attr-source', 'super-prefix'],
@@ -81,8 +83,8 @@ export function unwrap(program: string, args: Word[], input: string | null): Wra
   const options = Object.hasOwn(WRAPPERS, program) ? WRAPPERS[program] : undefined
   if (options) return wrapper(program, args, options, input)
   if (SHELLS.test(program)) return shell(program, args, input)
-  if (RUNNERS.test(program)) return runner(args)
-  if (RUNNERS.test(`${program} ${args[0]?.text}`)) return runner(args.slice(1))
+  if (RUNNERS.test(program)) return runner(program, args)
+  if (RUNNERS.test(`${program} ${args[0]?.text}`)) return runner(program, args.slice(1))
   if (program.startsWith('git-'))
     return { commands: [[plainWord('git'), plainWord(program.slice(4)), ...args]] }
   switch (program) {
@@ -150,7 +152,8 @@ function wrapper(program: string, args: Word[], options: Options, input: string 
   )
   const command = start < 0 ? [] : operands.slice(start)
   if (program === 'xargs') {
-    const marks = ['{}', ...values(/^[IJ]$|^replace$/).map(({ text }) => text)]
+    const attached = args.flatMap(({ text }) => /^-[0prtx]*i(.+)/s.exec(text)?.[1] ?? [])
+    const marks = ['{}', ...attached, ...values(/^[IJ]$|^replace$/).map(({ text }) => text)]
     const filled = has(/^[iIJ]$|^replace$/) ? command.map((word) => withHoles(word, marks)) : command
     return { commands: command.length > 0 ? [[...filled, UNKNOWN_WORD]] : [] }
   }
@@ -165,7 +168,10 @@ function wrapper(program: string, args: Word[], options: Options, input: string 
 }
 
 function shell(program: string, args: Word[], input: string | null): Wrapped {
-  const dashed = args.map((word) => (/^\+\w/.test(word.text) ? plainWord(`-${word.text.slice(1)}`) : word))
+  // To a shell, `+x` is an option too, and the value of -o is always the next word.
+  const dashed = args.map((word) =>
+    /^[-+][a-z]+$/i.test(word.text) ? plainWord(`-${word.text.slice(1).replace(/(o)(.+)/i, '$2$1')}`) : word,
+  )
   const { given, rest } = readOptions(dashed, { short: 'oO', long: ['rcfile', 'init-file'] })
   const flags = given.map(([name]) => name)
   const [first] = rest
@@ -179,15 +185,17 @@ function shell(program: string, args: Word[], input: string | null): Wrapped {
   return first === undefined || flags.includes('s') || isStream(first) ? { scripts: [input] } : {}
 }
 
-function runner(args: Word[]): Wrapped {
+function runner(name: string, args: Word[]): Wrapped {
   const first = args.findIndex(({ text }) => !text.startsWith('-'))
+  const begins = (word: Word, at: number): boolean => at === first || /^[\w./\\:][\w./\\:-]*$/.test(word.text)
+  // As in `npx -c SCRIPT`, where a later -c would be the program's own.
+  const takesScripts =
+    SCRIPT_RUNNERS.test(name) ||
+    args.slice(0, first < 0 ? undefined : first).some(({ text }) => /^(-c|--call)\b/.test(text))
+  const scripts = takesScripts ? args.filter(({ text }) => /[\s;&|`$]/.test(text)) : []
   return {
-    commands: args.flatMap((word, at) =>
-      at === first || /^[\w./\\:][\w./\\:-]*$/.test(word.text) ? [args.slice(at)] : [],
-    ),
-    scripts: args
-      .filter(({ text }) => /\s/.test(text))
-      .map((word) => scriptOf([word])?.replace(/^--[\w-]+=/, '') ?? null),
+    commands: args.flatMap((word, at) => (begins(word, at) ? [args.slice(at)] : [])),
+    scripts: scripts.map((word) => scriptOf([word])?.replace(/^--[\w-]+=/, '') ?? null),
   }
 }
 

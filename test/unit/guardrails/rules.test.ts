@@ -198,6 +198,17 @@ test.for([
   expect((await judge(withRules(), command, SANDBOXED)).verdict).toBe(verdict)
 })
 
+test.for(['git clean -f', 'touch .git/x', 'touch x'])(
+  'the ask for %j says that it would leave the sandbox',
+  async (command) => {
+    const bench = withRules()
+    for (const mode of ['ask', 'auto'] as const) {
+      bench.mode = mode
+      expect((await judge(bench, command, LEAVING)).why).toContain('It asks to leave the sandbox.')
+    }
+  },
+)
+
 describe('a wider approval', () => {
   test.for<[string, string, covered: string[], open: string[]]>([
     [
