@@ -95,7 +95,9 @@ export function worktreeCommands(fleet: Fleet): WorktreeHandlers {
     async 'worktree.apply'({ session: id }) {
       const session = owner(id)
       return finish(session, async (site, record) => {
-        const news = await applyWork(site, record)
+        const news = await session.host.histories
+          .of(session)
+          .apart(session.log.state.project ?? '', () => applyWork(site, record))
         changeWorktree(session, { news })
         return news
       })

@@ -1,4 +1,5 @@
 import '../transcript/diff.css'
+import './diff-view.css'
 import { MessageSquarePlus } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react'
 import { Virtualizer, type VirtualizerHandle } from 'virtua'
