@@ -128,11 +128,7 @@ export function NewSession(): ReactNode {
             <LimitsControl session={null} project={project} mode={mode} limits={limits} save={saveLimits} />
           </Composer>
           <div className="new-session-foot row">
-            <div className="grow hint">
-              <p>{dotted(project && shortPath(project, home), !isChat && MODE_TEXT[mode].hint)}</p>
-              {worktree.hint && <p>{worktree.hint}</p>}
-              {scratch && <p>{SCRATCH_HINT}</p>}
-            </div>
+            <p className="grow hint">{dotted(project && shortPath(project, home), !isChat && MODE_TEXT[mode].hint)}</p>
             {!isChat && <SandboxMark mode={mode} project={project} />}
             <WorktreeSwitch choice={worktree} />
             <label htmlFor={scratchId} title={SCRATCH_HINT}>
@@ -141,6 +137,10 @@ export function NewSession(): ReactNode {
             <Switch.Root id={scratchId} className="switch" checked={scratch} onCheckedChange={setScratch}>
               <Switch.Thumb />
             </Switch.Root>
+          </div>
+          <div className="new-session-notes hint" role="status">
+            {worktree.hint && <p>{worktree.hint}</p>}
+            {scratch && <p>{SCRATCH_HINT}</p>}
           </div>
         </div>
       </div>

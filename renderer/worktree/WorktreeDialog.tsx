@@ -114,11 +114,11 @@ function DeleteDialog({ row, status, remove }: LossProps & { remove(): void }): 
     <Footer>
       {!row.inTask && (
         <Button look="danger" onClick={() => answer(false)}>
-          Discard work
+          Discard and delete
         </Button>
       )}
       <Button look="primary" onClick={() => answer(true)}>
-        Keep work and delete
+        Keep and delete
       </Button>
     </Footer>
   )

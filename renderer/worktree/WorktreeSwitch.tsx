@@ -5,7 +5,7 @@ import { type WorktreeResults, wantsWorktree } from '../../shared/worktree.ts'
 import { send } from '../store/bridge.ts'
 import { useApp } from '../store/store.ts'
 
-const HINT = 'Works in a copy on a branch of its own. Your files change only when you apply the result.'
+const HINT = 'In a worktree, your files change only when you apply the result.'
 
 export interface WorktreeChoice {
   /** Unset until it is known whether the project can have one. */

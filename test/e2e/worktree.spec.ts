@@ -31,6 +31,9 @@ test('a second session takes a worktree, is set up, hands a conflict back, and i
   await app.send('Serve pea')
   await expect(page.getByRole('region', { name: 'Set-up command' })).toContainText('no network')
   await expect(app.button(/^Copy branch flotilla\/serve-pea-/)).toBeVisible()
+  await app.button('Edit command').click()
+  await expect(dialog.getByLabel('Set-up command')).toBeFocused()
+  await page.keyboard.press('Escape')
   await app.button('Go on without it').click()
   await expect(bar).toContainText('1 file to apply')
 

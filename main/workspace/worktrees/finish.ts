@@ -25,7 +25,7 @@ export function applyWork(site: Site, record: WorktreeRecord): Promise<Applied> 
     const { work, project, merge } = await compare(site, record, scratch)
     if (!merge.clean) return { type: 'conflict', files: plainNames(site, merge.conflicts) }
     const files = await writeChanges(project, merge.tree, scratch)
-    await site.save({ ...record, base: work.tree, applied: await tipOf(record), conflicts: [] })
+    await site.save({ ...record, base: work.tree, applied: await tipOf(record) })
     return { type: 'applied', files }
   })
 }
@@ -52,7 +52,9 @@ export function mergeProject(site: Site, record: WorktreeRecord): Promise<Confli
     const target = await editTree(withIndex(at, join(scratch, 'edit.index')), merge.tree, copies)
     await writeChanges(work, target, scratch)
     const { commit } = await commitOfProject(project.at, project.tree)
-    await site.save({ ...record, base: project.tree, merged: commit, conflicts: merge.conflicts })
+    // A revert can bring the markers of an earlier merge back.
+    const conflicts = [...new Set([...record.conflicts, ...merge.conflicts])]
+    await site.save({ ...record, base: project.tree, merged: commit, conflicts })
     return describe(site, record, merge.conflicts)
   })
 }

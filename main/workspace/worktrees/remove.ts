@@ -13,6 +13,7 @@ import { holdingsOf } from './work.ts'
 export async function retire(site: Site, record: WorktreeRecord): Promise<boolean> {
   const at = inProject(record.repository)
   const { work, files, tip, unmerged, atRisk, landed } = await holdingsOf(site, record)
+  if (atRisk && !record.whole && !existsSync(site.home)) return true
   if (atRisk && work !== null && files.length > 0) {
     const commit = await ownCommit(at, work, [tip], 'Unfinished work of a Flotilla session')
     await setRef(at, `refs/heads/${record.branch}`, commit)

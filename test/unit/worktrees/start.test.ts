@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs'
+import { repositoryToTake } from '../../../main/desktop/worktree-choice.ts'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { REMADE_NOTE } from '../../../main/fleet/worktree-text.ts'
@@ -67,6 +68,9 @@ test('a worktree is the default only while another session is writing in the fol
   expect([wanted(), wanted(join(project, 'src')), wanted(`${project}2`), wanted(project, 'explore')]).toEqual(
     [true, true, false, false],
   )
+  const taken = (worktree?: boolean) =>
+    repositoryToTake({ project, mode: 'auto', text: 'Quick', worktree }, fleet.rows(), bench.settings)
+  expect([(await taken())?.top, await taken(false)]).toEqual([project, undefined])
   await writer.tasks.halt()
   expect(wanted()).toBe(false)
 })
