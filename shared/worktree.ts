@@ -35,6 +35,8 @@ export interface Worktree {
   /** `planned`: not on disk yet. `made`: its set-up command has yet to pass. */
   phase: 'planned' | 'made' | 'ready' | 'removed'
   news?: WorktreeNews
+  /** When its work was last thrown away. What the session changed before then is no longer up for review. */
+  discardedAt?: number
 }
 
 export type WorktreeEvent = { type: 'worktree-changed'; worktree: Worktree }

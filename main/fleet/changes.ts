@@ -4,6 +4,7 @@ import type { ChangedFile, ChangeList, PathChange } from '../../shared/review.ts
 import type { FileEvent } from '../store/file-events.ts'
 import { describeChange, type NetChange, netChange, patchOfChange } from '../workspace/history/net-change.ts'
 import type { Objects } from '../workspace/history/objects.ts'
+import { worktreeOf } from './project.ts'
 import type { Session } from './session.ts'
 
 /** What a session and its descendants have changed. */
@@ -34,7 +35,9 @@ export class Changes {
     const restored = files.of(above).filter((event) => event.type === 'files-restored')
     const undone = new Set(restored.flatMap(({ by, undoId }) => (by === 'undo' ? undoId : [])))
     const standing = restored.filter(({ undoId }) => !undone.has(undoId))
-    return files.of(this.authors.map(({ id }) => id)).map((event) => {
+    const discardedAt = worktreeOf(this.#session.lineage)?.discardedAt ?? 0
+    const own = files.of(this.authors.map(({ id }) => id)).filter(({ at }) => at >= discardedAt)
+    return own.map((event) => {
       const covering = standing.filter(
         ({ since, position }) => since <= event.position && event.position < position,
       )

@@ -123,11 +123,17 @@ export function worktreeCommands(fleet: Fleet): WorktreeHandlers {
       })
     },
     async 'worktree.discard'({ session: id, force }) {
-      return takeAway(id, async (site, record) => {
+      const session = ownerIfAny(id)
+      const kept = await takeAway(id, async (site, record) => {
         if (!force && (await statusOf(site)).atRisk)
           throw new FlotillaError('input', 'The worktree holds work that is neither applied nor committed.')
         return discard(site, record)
       })
+      if (session && force) {
+        changeWorktree(session, { discardedAt: session.host.now(), news: session.log.state.worktree?.news })
+        await Promise.all(session.tree.map(({ changes }) => changes.count()))
+      }
+      return kept
     },
     async 'worktree.remove'({ session: id }) {
       return takeAway(id, async (site, record) => {

@@ -2,7 +2,7 @@ import type { LineComment, PathChange, ReviewEvent } from '../../shared/review.t
 import type { Database } from './database.ts'
 
 /** An event that changed files. `position` is its place among the messages of every session. */
-export type FileEvent = Extract<ReviewEvent, { changes: PathChange[] }> & { position: number }
+export type FileEvent = Extract<ReviewEvent, { changes: PathChange[] }> & { at: number; position: number }
 
 const OF_SESSIONS = `events.type IN ('files-changed', 'files-restored')
   AND events.session_id IN (SELECT value FROM json_each(?))`
@@ -20,8 +20,8 @@ export class FileEvents {
   /** Oldest first. */
   of(sessionIds: string[]): FileEvent[] {
     return this.#db
-      .prepare<[string], { type: string; data: string; position: number }>(
-        `SELECT type, data, coalesce(messages.seq, events.seq) AS position
+      .prepare<[string], { type: string; at: number; data: string; position: number }>(
+        `SELECT type, events.at, data, coalesce(messages.seq, events.seq) AS position
          FROM events LEFT JOIN messages ON messages.id = data ->> 'cause'
          WHERE ${OF_SESSIONS} ORDER BY events.seq`,
       )

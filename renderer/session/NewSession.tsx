@@ -128,7 +128,9 @@ export function NewSession(): ReactNode {
             <LimitsControl session={null} project={project} mode={mode} limits={limits} save={saveLimits} />
           </Composer>
           <div className="new-session-foot row">
-            <p className="grow hint">{dotted(project && shortPath(project, home), !isChat && MODE_TEXT[mode].hint)}</p>
+            <p className="grow hint">
+              {dotted(project && shortPath(project, home), !isChat && MODE_TEXT[mode].hint)}
+            </p>
             {!isChat && <SandboxMark mode={mode} project={project} />}
             <WorktreeSwitch choice={worktree} />
             <label htmlFor={scratchId} title={SCRATCH_HINT}>

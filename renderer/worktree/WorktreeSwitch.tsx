@@ -5,7 +5,7 @@ import { type WorktreeResults, wantsWorktree } from '../../shared/worktree.ts'
 import { send } from '../store/bridge.ts'
 import { useApp } from '../store/store.ts'
 
-const HINT = 'In a worktree, your files change only when you apply the result.'
+const HINT = 'A worktree leaves your files alone until you apply it.'
 
 export interface WorktreeChoice {
   /** Unset until it is known whether the project can have one. */

@@ -26,7 +26,11 @@ interface WorktreeState {
   editingSetUp: boolean
 }
 
-export const useWorktrees = create<WorktreeState>(() => ({ pending: {}, question: { type: 'list' }, editingSetUp: false }))
+export const useWorktrees = create<WorktreeState>(() => ({
+  pending: {},
+  question: { type: 'list' },
+  editingSetUp: false,
+}))
 
 export function askAboutWorktree(question: WorktreeQuestion): void {
   useWorktrees.setState({ question })

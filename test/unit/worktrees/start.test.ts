@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs'
-import { repositoryToTake } from '../../../main/desktop/worktree-choice.ts'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { repositoryToTake } from '../../../main/desktop/worktree-choice.ts'
 import { REMADE_NOTE } from '../../../main/fleet/worktree-text.ts'
 import { findRepository } from '../../../main/workspace/worktrees/repository.ts'
 import { wantsWorktree } from '../../../shared/worktree.ts'
@@ -132,6 +132,7 @@ test.each(['discarded', 'deleted by hand'])(
     if (how === 'discarded') await bench.discard(id, true)
     else rmSync(folder, { recursive: true })
     await expect(bench.apply(id)).rejects.toThrow("The session's worktree is gone")
+    expect((await session.changes.list()).files).toHaveLength(how === 'discarded' ? 0 : 1)
     writeFiles(bench.project, { 'a.txt': 'later\n' })
     session.tasks.send('More')
     expect(await settled(bench.fleet, session)).toEqual({ outcome: 'completed' })
