@@ -112,7 +112,16 @@ export type SessionEvent =
   /** A new conversation begins. The old one stays in the log. */
   | { type: 'fresh-start' }
   /** The conversation goes on from `headId`. The message `from` and all after it become a side branch. With `undoId` it can be undone. */
-  | { type: 'rewound'; frameId: string; headId: string | null; from: string; undoId?: string }
+  | {
+      type: 'rewound'
+      frameId: string
+      headId: string | null
+      from: string
+      undoId?: string
+      /** What the model had been told of its limits at `headId`. */
+      bucket: number
+      deadlineTold: number | null
+    }
   | ReviewEvent
   /** `first` goes to the head of the queue. */
   | ({ type: 'prompt-queued'; first?: boolean } & Prompt)
@@ -180,7 +189,8 @@ export type SessionEvent =
   | ApprovalEvent
   | { type: 'ask-opened'; ask: Ask }
   | { type: 'ask-closed'; askId: string; answer: AskAnswer | null }
-  | ({ type: 'task-ended' } & Outcome)
+  /** A `compaction` by hand only runs as a task: it earns no mark, and the last task stays the last. */
+  | ({ type: 'task-ended'; compaction?: true } & Outcome)
   | { type: 'seen' }
 
 /** `at` is in milliseconds since the epoch. */

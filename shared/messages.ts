@@ -67,6 +67,8 @@ export interface UserMessage {
   /** A `note` is the kernel's own text: what ended the last task, or a nudge. A `report` is a child's answer, and `background` the user's note. */
   source: 'prompt' | 'note' | 'report' | 'background'
   text: string
+  /** For a note that holds until the next of its sort, so that a compaction carries it. */
+  standing?: 'mode' | 'kind'
   /** The session that a report comes from. */
   child?: string
   /** A prompt that steers or resumes the work of the one before it. */

@@ -33,7 +33,9 @@ export function railEffect(event: SessionEvent | LiveEvent): RailEffect {
     case 'task-started':
       return 'running'
     case 'task-ended':
-      return event.outcome === 'completed' && event.check?.met !== false ? 'completed' : 'redraw'
+      return event.outcome === 'completed' && event.check?.met !== false && !event.compaction
+        ? 'completed'
+        : 'redraw'
     case 'fresh-start':
       return 'fresh-start'
     default:

@@ -57,9 +57,10 @@ export function takesReminders({ parent, scratch }: Pick<SessionState, 'parent' 
   return parent === null && !scratch
 }
 
-/** The model's reminders cannot undo a stop. After one, they wait until the user has started a task. */
+/** The model's reminders cannot undo a stop. After one, or a rewind, they wait until the user has started a task. */
 export function isOnHold({ by }: Reminder, { task }: Pick<SessionState, 'task'>): boolean {
   const outcome = task?.outcome
+  if (by === 'model' && task === null) return true
   if (by === 'user' || !outcome || outcome.outcome === 'failed') return false
   return outcome.outcome === 'cancelled' || outcome.stoppedBy !== undefined
 }

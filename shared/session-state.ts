@@ -39,6 +39,8 @@ export interface TaskState {
   /** What the command line set for it, which a resume or a retry keeps. */
   settings?: Prompt['settings']
   reminder?: Prompt['reminder']
+  /** Set while a compaction by hand runs in a task's place: the task that it gives the place back to. */
+  displaced?: TaskState | null
 }
 
 /** Sums over a session's turns. A sum that no turn has reported is null. */
@@ -72,6 +74,8 @@ interface ConversationState {
   measuredBy: 'actual' | 'estimate'
   contextParts: ContextParts | null
   bucket: number
+  /** The deadline that the model has been told of. */
+  deadlineTold: number | null
   /** The model call in flight, which pays its input if the app dies. */
   openCall: { replyId: string; model: string; source: CallSource; input: number } | null
   /** Tokens counted against the ceiling, the descendants' included. */
@@ -100,8 +104,6 @@ export interface SessionState extends SessionOrigin, ConversationState, Reminder
   limits: Limits
   /** The session's own, in milliseconds since the epoch. */
   deadlineAt: number | null
-  /** The deadline that the model has been told of. */
-  deadlineTold: number | null
   queue: Prompt[]
   /** Those that the model has not been given. */
   notes: Note[]
@@ -125,6 +127,7 @@ const NEW_CONVERSATION: ConversationState = {
   measuredBy: 'actual',
   contextParts: null,
   bucket: 0,
+  deadlineTold: null,
   openCall: null,
   spent: 0,
   tokens: { input: null, cached: null, cacheWrite: null, output: null, unreportedCalls: 0 },
@@ -152,7 +155,6 @@ export const EMPTY_SESSION: SessionState = {
   model: null,
   limits: NO_LIMITS,
   deadlineAt: null,
-  deadlineTold: null,
   queue: [],
   notes: [],
   reminders: [],
@@ -184,7 +186,9 @@ function markChangeOf(event: LoggedEvent): Partial<SessionState> {
     default:
       if (event.type === 'seen') return { diamond: false, failure: null, activeAt }
       if (event.type !== 'task-ended') return {}
-      return event.outcome === 'cancelled' ? { activeAt } : { failure: describeOutcome(event), activeAt }
+      return event.outcome === 'cancelled' || event.compaction
+        ? { activeAt }
+        : { failure: describeOutcome(event), activeAt }
   }
 }
 
@@ -217,6 +221,8 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
         reports: [],
         contextTokens: null,
         contextParts: null,
+        bucket: event.bucket,
+        deadlineTold: event.deadlineTold,
       }
     case 'files-changed':
     case 'files-counted':
@@ -258,7 +264,8 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
     case 'prompt-delivered':
       return { queue: without(state.queue, event.promptId) }
     case 'task-started': {
-      const { settings, reminder } = state.queue.find(({ promptId }) => promptId === event.promptId) ?? {}
+      const { settings, reminder, compact } =
+        state.queue.find(({ promptId }) => promptId === event.promptId) ?? {}
       const task = {
         startedAt: event.at,
         endedAt: null,
@@ -271,9 +278,11 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
         settings,
         reminder,
       }
-      return { queue: without(state.queue, event.promptId), task, untold: [] }
+      const queue = without(state.queue, event.promptId)
+      return compact ? { queue, task: { ...task, displaced: state.task } } : { queue, task, untold: [] }
     }
     case 'task-ended':
+      if (state.task?.displaced !== undefined) return { task: state.task.displaced }
       return {
         ask: null,
         task: state.task && { ...state.task, endedAt: event.at, outcome: payloadOf(event) },

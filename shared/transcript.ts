@@ -62,6 +62,11 @@ export function applyToTranscript(items: Items, event: LoggedEvent): Items {
     case 'task-ended': {
       const outcome = payloadOf(event)
       if (isClean(outcome)) return items
+      if (event.compaction) {
+        const why = outcome.outcome === 'cancelled' ? 'You stopped it.' : describeOutcome(outcome)
+        const text = `The conversation was not compacted. ${why}`
+        return [...items, { key: `notice:${items.length}`, kind: 'notice', text }]
+      }
       // Only the app's death leaves a check open.
       const last = items.at(-1)
       const stopped = { status: 'stopped', exitCode: null, output: '', ms: 0 } as const
@@ -128,6 +133,11 @@ function withTool(items: Items, callId: string, change: Partial<ToolItem>): Item
   const index = items.findLastIndex((item) => item.key === callId)
   const item = items[index]
   return item?.kind === 'tool' ? items.with(index, { ...item, ...change }) : items
+}
+
+/** Such a row after an outcome begins no other task, so the outcome's steps still hold. */
+export function isUpkeep(item: TranscriptItem | undefined): boolean {
+  return item?.kind === 'compaction' || item?.kind === 'notice'
 }
 
 /** Notes that wait are in no conversation yet, and are drawn after it. */

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import type { Message, ToolResult, UserMessage } from '../../shared/messages.ts'
+import { applyToSession, EMPTY_SESSION } from '../../shared/session-state.ts'
 import { shownMessages } from '../../shared/shown-messages.ts'
 import type { Conversation } from '../kernel/conversation.ts'
 import { PLAN_NOTE } from '../kernel/notes.ts'
@@ -110,11 +111,17 @@ export function findPrompt({ log }: Session, messageId: string | null, verb = 'r
 export function rewindTo(session: Session, promptId: string): SessionEvent & { type: 'rewound' } {
   const { frame, messages } = branchThrough(session, promptId)
   const start = startOfPrompt(messages, messages.length - 1)
+  const from = messages[start]?.id ?? promptId
+  const events = session.log.events()
+  const end = events.findIndex((event) => event.type === 'message' && event.message.id === from)
+  const { bucket, deadlineTold } = events.slice(0, end).reduce(applyToSession, EMPTY_SESSION)
   return {
     type: 'rewound',
     frameId: frame.id,
     headId: messages[start - 1]?.id ?? null,
-    from: messages[start]?.id ?? promptId,
+    from,
+    bucket,
+    deadlineTold,
   }
 }
 

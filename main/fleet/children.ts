@@ -56,7 +56,7 @@ export class Children {
       if (fork) {
         copyConversation(conversationOf(parent), child, created, FORKED)
         // The frame is the parent's, so the kind's instructions cannot be in its system prompt.
-        if (overlay.instructions) conversationOf(child).addNote(overlay.instructions)
+        if (overlay.instructions) conversationOf(child).addNote(overlay.instructions, 'kind')
       }
       child.tasks.send(task, { ...options, before: fork ? [] : created })
       log.record({ type: 'child-started', child: child.id })
@@ -67,7 +67,7 @@ export class Children {
   async admit(child: Session, signal: AbortSignal): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<void>()
     this.#line.set(child, resolve)
-    if (this.#line.size <= MAX_RUNNING) return
+    if (this.#line.size <= MAX_RUNNING || signal.aborted) return
     signal.addEventListener('abort', () => resolve())
     child.setProgress({ phase: 'queued' })
     await promise

@@ -11,8 +11,9 @@ export function inboxOf(session: Session, conversation: Conversation, signal: Ab
   const steering = () => log.state.queue.filter(({ steer, compact }) => steer && !compact)
   return {
     deliver(limit) {
-      // A note must not come between the halves of an answer.
-      if (conversation.messages.at(-1)?.text !== CUT_OFF_NOTE)
+      // Neither a note nor a report may come between the halves of an answer.
+      const midAnswer = conversation.messages.at(-1)?.text === CUT_OFF_NOTE
+      if (!midAnswer)
         for (const note of waitingNotes(session))
           conversation.add({ id: randomUUID(), role: 'user', ...note })
       for (const { promptId, text } of steering()) {
@@ -20,6 +21,7 @@ export function inboxOf(session: Session, conversation: Conversation, signal: Ab
           { source: 'prompt', text, follows: true },
         ])
       }
+      if (midAnswer) return
       const { reports } = log.state
       // Reports that arrive together share the room of two tool results.
       const share = { ...limit, maxTokens: limit.maxTokens * Math.min(1, 2 / reports.length) }

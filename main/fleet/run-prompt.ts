@@ -1,6 +1,6 @@
 import { FlotillaError, toErrorData } from '../../shared/errors.ts'
 import type { Outcome, Prompt } from '../../shared/events.ts'
-import type { Message } from '../../shared/messages.ts'
+import type { Message, UserMessage } from '../../shared/messages.ts'
 import { outcomeNote, PLAN_NOTE, restoredNote } from '../kernel/notes.ts'
 import { stopOf, TaskStop } from '../kernel/stop.ts'
 import { runCompaction, runTask } from '../kernel/task.ts'
@@ -34,25 +34,9 @@ export async function runPrompt(
     const settings = { ...stored, ...log.state.model, ...prompt.settings }
     const conversation = conversationOf(session)
     if (conversation.openCalls().length > 0) mendConversation(log, conversation)
-    const asked = prompt.compact
-      ? []
-      : [
-          {
-            source: 'prompt',
-            text: prompt.text,
-            ...(prompt.follows && { follows: true }),
-            ...(prompt.reminder && { reminder: prompt.reminder.by }),
-          } as const,
-        ]
     conversation.addWith(
       { type: 'task-started', promptId: prompt.promptId, maxTurns: limits.maxTurns(settings) },
-      [
-        ...(prompt.compact ? [] : waitingNotes(session)),
-        ...notesFor(session, prompt, conversation.messages).map(
-          (text) => ({ source: 'note', text }) as const,
-        ),
-        ...asked,
-      ],
+      prompt.compact ? [] : openingOf(session, prompt, conversation.messages),
     )
     if (!prompt.compact) endWatch = limits.enforce(controller)
     if (error !== null) throw new FlotillaError('input', error)
@@ -98,15 +82,28 @@ export async function runPrompt(
   }
 }
 
-function notesFor(session: Session, { compact }: Prompt, messages: Message[]): string[] {
+/** The prompt, after all that the model has to know first. */
+function openingOf(
+  session: Session,
+  prompt: Prompt,
+  messages: Message[],
+): Omit<UserMessage, 'id' | 'role'>[] {
   const { log, jobs, lineage } = session
-  const previous = log.state.task?.outcome
-  const planning =
-    !compact && modeOf(lineage) === 'plan' && log.state.project !== null && log.state.parent === null
+  const { task, untold, project, parent } = log.state
+  const news = [task?.outcome && outcomeNote(task.outcome, jobs), restoredNote(untold)]
+  const mode =
+    modeOf(lineage) === 'plan'
+      ? project !== null && parent === null && PLAN_NOTE
+      : planEndedNote(session, messages)
   return [
-    previous && outcomeNote(previous, jobs),
-    restoredNote(log.state.untold),
-    !compact && modeOf(lineage) !== 'plan' && planEndedNote(session, messages),
-    planning && PLAN_NOTE,
-  ].filter((note) => typeof note === 'string')
+    ...waitingNotes(session),
+    ...news.flatMap((text) => (text ? ({ source: 'note', text } as const) : [])),
+    ...(mode ? [{ source: 'note', text: mode, standing: 'mode' } as const] : []),
+    {
+      source: 'prompt',
+      text: prompt.text,
+      ...(prompt.follows && { follows: true }),
+      ...(prompt.reminder && { reminder: prompt.reminder.by }),
+    },
+  ]
 }

@@ -150,7 +150,7 @@ export class Tasks {
     }
     if (!isRunning(log.state)) return
     mendConversation(log, conversationOf(this.#session))
-    log.record({ type: 'task-ended', outcome: 'failed', error: APP_DIED })
+    log.record(this.#endOf({ outcome: 'failed', error: APP_DIED }))
   }
 
   startNext(): void {
@@ -173,9 +173,14 @@ export class Tasks {
     const seen: SessionEvent[] = session.shown && !this.#closing ? [{ type: 'seen' }] : []
     this.running = null
     // A queue that cannot be written to would only fail again.
-    const stored = session.log.recordAnyway({ type: 'task-ended', ...outcome }, ...seen)
+    const stored = session.log.recordAnyway(this.#endOf(outcome), ...seen)
     session.setProgress(null)
     if (stored && started) this.startNext()
+  }
+
+  #endOf(outcome: Outcome): SessionEvent {
+    const compaction = this.#session.log.state.task?.displaced !== undefined
+    return { type: 'task-ended', ...outcome, ...(compaction && { compaction }) }
   }
 
   #discardQueue(): void {

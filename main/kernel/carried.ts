@@ -16,6 +16,21 @@ export function requestOf(messages: Message[]): Message[] {
   return prompts.slice(Math.max(0, first))
 }
 
+/** The last standing note of each sort. */
+function standingIn(messages: Message[]): Message[] {
+  const notes = messages.flatMap((message) =>
+    message.role === 'user' && message.standing ? [[message.standing, message] as const] : [],
+  )
+  return [...new Map(notes).values()]
+}
+
+/** Where the notes that came with the prompt at `index` begin. */
+function openingAt(messages: Message[], index: number): number {
+  const isNote = (message: Message): boolean =>
+    isBackground(message) || (message.role === 'user' && message.source === 'note' && !isSummary(message))
+  return messages.slice(0, index).findLastIndex((message) => !isNote(message)) + 1
+}
+
 export interface Share {
   /** For the latest turns. */
   maxTokens: number
@@ -39,7 +54,8 @@ export function chooseCarried(
     messages.findIndex((message) => request.has(message)),
   )
   const lastReply = messages.findLastIndex(({ role }) => role === 'assistant')
-  const unseen = lastReply < messages.length - 1 ? Math.max(lastReply, taskStart) : messages.length
+  const step = lastReply < taskStart ? openingAt(messages, taskStart) : lastReply
+  const unseen = lastReply < messages.length - 1 ? step : messages.length
 
   // A stretch starts with the user's words or, after the request, with a reply: every result keeps its call.
   let start = unseen
@@ -51,11 +67,14 @@ export function chooseCarried(
       start = index
   }
 
-  const kept = (message: Message, index: number): boolean => index >= start || request.has(message)
+  const standing = standingIn(messages)
+  const kept = (message: Message, index: number): boolean =>
+    index >= start || request.has(message) || standing.includes(message)
   const largest = levelOf(sizes.map((_, index) => sizeAt(index)).slice(start), mustFit)
   return {
     carried: messages.flatMap((message, index) => {
       if (!kept(message, index)) return []
+      if (standing.includes(message)) return message
       return sizeAt(index) > largest ? shortened(message, largest / sizeAt(index)) : withoutThought(message)
     }),
     left: messages.filter((message, index) => !kept(message, index)),

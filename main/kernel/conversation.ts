@@ -42,8 +42,8 @@ export class Conversation {
     this.messages = messages
   }
 
-  addNote(text: string): void {
-    this.add({ id: randomUUID(), role: 'user', source: 'note', text })
+  addNote(text: string, standing?: UserMessage['standing']): void {
+    this.add({ id: randomUUID(), role: 'user', source: 'note', text, ...(standing && { standing }) })
   }
 
   addResult(call: ToolCall, result: ToolResult): void {

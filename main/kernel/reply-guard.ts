@@ -21,7 +21,7 @@ export class ReplyGuard {
   /** Returns the note that the model needs before it goes on, if any. Throws when it has had its chance. */
   review(reply: AssistantMessage, finish: Finish, results: ToolResult[]): string | null {
     const repeated = finish === 'repeated'
-    const empty = !repeated && results.length === 0 && (reply.text === '' || finish === 'overthought')
+    const empty = !repeated && results.length === 0 && (reply.text.trim() === '' || finish === 'overthought')
     if (repeated && this.#repeated) throw new TaskStop('loop', 'The model kept repeating the same text.')
     if (empty && this.#empty)
       throw new FlotillaError('answer', 'The model gave an empty answer twice in a row.')
@@ -31,8 +31,9 @@ export class ReplyGuard {
     this.#empty = !sound && (empty || this.#empty)
     if (repeated) return REPEATED_TEXT_NOTE
     if (empty) return finish === 'overthought' ? OVERTHOUGHT_NOTE : EMPTY_REPLY_NOTE
+    const broken = results.length > 0 && results.every(({ status }) => status === 'invalid')
+    this.#brokenTurns = broken ? this.#brokenTurns + 1 : 0
     if (results.length === 0) return finish === 'length' ? CUT_OFF_NOTE : null
-    this.#brokenTurns = results.every(({ status }) => status === 'invalid') ? this.#brokenTurns + 1 : 0
     if (this.#brokenTurns < MAX_BROKEN_TURNS) return null
     const cause = results.at(-1)?.text.split('\n', 1)[0]
     throw new FlotillaError(

@@ -1,5 +1,6 @@
 import { TimerOff } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { isUpkeep } from '../../shared/transcript.ts'
 import { act, focusComposer } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
@@ -12,7 +13,7 @@ export function DeadlineNotice({ session }: { session: string }): ReactNode {
   const status = useStatus(session)
   const length = useStore(({ view }) => view?.state.limits.deadline_secs ?? null)
   const said = useStore(({ view }) => {
-    const last = view?.items.at(-1)
+    const last = view?.items.findLast((item) => !isUpkeep(item))
     return last?.kind === 'outcome' && 'stoppedBy' in last.outcome && last.outcome.stoppedBy === 'deadline'
   })
   if (said || !status?.deadlinePassed) return null

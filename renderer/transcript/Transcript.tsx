@@ -4,7 +4,7 @@ import { ArrowDown } from 'lucide-react'
 import { type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react'
 import { Virtualizer, type VirtualizerHandle } from 'virtua'
 import { isRunning } from '../../shared/session-state.ts'
-import type { TranscriptItem } from '../../shared/transcript.ts'
+import { isUpkeep, type TranscriptItem } from '../../shared/transcript.ts'
 import { TranscriptEnd } from '../reminders/TranscriptEnd.tsx'
 import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
@@ -79,7 +79,7 @@ export function Transcript({ session }: { session: string }): ReactNode {
           >
             {(item, index) => {
               let after = index + 1
-              while (isFilesOnly(shown[after])) after++
+              while (isFilesOnly(shown[after]) || (item.kind === 'outcome' && isUpkeep(shown[after]))) after++
               const next = shown[after]
               return (
                 <Item

@@ -3,7 +3,10 @@ import { expect, test } from 'vitest'
 import { estimateSize } from '../../../main/engine/endpoint/prompt-size.ts'
 import { editPrompt } from '../../../main/fleet/branching.ts'
 import { exportJson } from '../../../main/fleet/export.ts'
+import { addNote } from '../../../main/fleet/user-notes.ts'
+import { PLAN_NOTE } from '../../../main/kernel/notes.ts'
 import { FlotillaError } from '../../../shared/errors.ts'
+import { hasPlan } from '../../../shared/plan.ts'
 import { applyToTranscript } from '../../../shared/transcript.ts'
 import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
 import { calling, NEVER, type ScriptedReply } from '../../support/scripted-engine.ts'
@@ -244,3 +247,78 @@ test('the model gets one line for each rise from 40%, none after a restart, and 
   await settled(bench.fleet, quiet)
   expect([lines(quiet), quiet.log.state.bucket]).toEqual([[], 80])
 })
+
+test('a retry gets the context line and the deadline notice that the first try had', async () => {
+  const { fleet, clocks, start, turns } = reading([...reads(8), DONE, ...reads(8), DONE], parts(8, 40))
+  const session = start(REQUEST, 'unrestricted', { deadline_secs: 1000 })
+  clocks.now = () => Date.now() + 901_000
+  const notes = () =>
+    turns()
+      .at(-1)
+      .messages.flatMap(({ source, text }) => (source === 'note' ? text.replace(/left: \d+/, '') : []))
+  await settled(fleet, session)
+  const first = notes()
+  await editPrompt(session, null, null)
+  await settled(fleet, session)
+  expect(first).toHaveLength(4)
+  expect(notes()).toEqual(first)
+})
+
+test("a compaction at a task's first turn carries the notes that came with its prompt", async () => {
+  const { fleet, settings, start, turns } = reading([...reads(3), DONE], parts(3, 100))
+  const session = start(REQUEST, 'auto', { max_turns: 3 })
+  await settled(fleet, session)
+  settings.max_input_tokens = 2500
+  addNote(session, prose(7, 40))
+  session.tasks.send('Something else')
+  await settled(fleet, session)
+  expect(turns().at(-1).messages).toMatchObject([
+    { about: 'summary' },
+    { text: expect.stringContaining(prose(7, 40).trim()) },
+    { text: expect.stringContaining('stopped the previous task') },
+    { text: 'Something else' },
+  ])
+})
+
+test("plan mode and a forked child's instructions outlast compactions", async () => {
+  const bench = reading([...reads(12), DONE], parts(12, 100))
+  const { fleet, settings, turns } = bench
+  const session = bench.start(REQUEST, 'plan')
+  await settled(fleet, session)
+  expect(eventsOf(session, 'compacted').length).toBeGreaterThan(1)
+  expect(turns().at(-1).messages.slice(1, 3)).toMatchObject([{ text: PLAN_NOTE }, { text: REQUEST }])
+  const replies = [...reads(12), DONE]
+  bench.engine.reply = ({ plain }) => (plain ? SUMMARY : replies.shift())
+  settings.kinds = { terse: { instructions: 'Answer in one word.' } }
+  const child = session.children.start({ task: 'Look again.', kind: 'terse', fork: true })
+  await settled(fleet, child)
+  expect(eventsOf(child, 'compacted').length).toBeGreaterThan(1)
+  expect(turns().at(-1).messages).toContainEqual(expect.objectContaining({ text: 'Answer in one word.' }))
+})
+
+test.for(['done', 'stopped', 'crashed'] as const)(
+  'a compaction by hand (%s) earns no mark, and leaves the last task to be resumed',
+  async (end) => {
+    const bench = reading([...reads(3), DONE], parts(3, 40), end === 'done' ? SUMMARY : { hold: NEVER })
+    let session = bench.start(REQUEST, 'plan', { max_turns: 3 })
+    await settled(bench.fleet, session)
+    session.markSeen()
+    const { task } = session.log.state
+    session.tasks.compact()
+    await until(bench.fleet, () => session.log.state.openCall?.source === 'summary')
+    if (end === 'stopped') session.tasks.stop()
+    if (end === 'crashed') await bench.crash()
+    session = bench.fleet.get(session.id)
+    await settled(bench.fleet, session)
+    expect(session.log.state.task).toEqual(task)
+    expect([session.row.mark, hasPlan(session.log.state)]).toEqual(['idle', false])
+    expect(kinds(session).slice(-2)).toEqual(['outcome', end === 'done' ? 'compaction' : 'notice'])
+    session.tasks.resume()
+    await settled(bench.fleet, session)
+    const told = bench
+      .turns()
+      .at(-1)
+      .messages.filter(({ text }) => text.includes('previous task'))
+    expect(told).toMatchObject([{ text: expect.stringContaining('limit of 3 turns') }])
+  },
+)

@@ -108,3 +108,36 @@ test("a new session starts with its project's limits, and a plan is not checked"
   expect(await settled(fleet, start('Go', 'auto', { done_check: null }))).toEqual({ outcome: 'completed' })
   expect(await settled(fleet, start('Go', 'plan'))).toEqual({ outcome: 'completed' })
 })
+
+test('an answer between broken calls starts their count again', async () => {
+  const broken = calling('nothing', {})
+  const { fleet, start } = scriptedFleet([broken, broken, ...says('A.'), broken, ...says('B.')])
+  const session = start('Go', 'auto', { keep_working: { message: 'More!', limit: 1 } })
+  expect(await settled(fleet, session)).toEqual({ outcome: 'completed' })
+})
+
+test("a child's report waits until an answer that the cap cut is whole", async () => {
+  const { fleet, engine, start } = scriptedFleet()
+  const [child, half] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()]
+  engine.script({
+    Root: [
+      calling('delegate', { task: 'Child' }),
+      { text: 'One half,', finish: 'length', hold: half.promise },
+      ...says('and the other.', 'All of it.'),
+    ],
+    Child: [{ text: 'Found.', hold: child.promise }],
+  })
+  const root = start('Root')
+  await until(fleet, () => engine.heard('Root').length === 2)
+  child.resolve()
+  await until(fleet, () => root.log.state.reports.length === 1)
+  half.resolve()
+  await settled(fleet, root)
+  expect(
+    engine
+      .heard('Root')
+      .map(({ messages }) => messages.at(-1)?.source)
+      .slice(2),
+  ).toEqual(['note', 'report'])
+  expect(answer(root)).toBe('All of it.')
+})

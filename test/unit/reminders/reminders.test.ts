@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { freshStart } from '../../../main/fleet/branching.ts'
+import { findPrompt, freshStart, rewindTo } from '../../../main/fleet/branching.ts'
 import { startReminders } from '../../../main/fleet/reminder-timer.ts'
 import { cancelReminder, setReminder } from '../../../main/fleet/reminders.ts'
 import type { Session } from '../../../main/fleet/session.ts'
@@ -224,4 +224,20 @@ test('a child, a scratch session and a plan cannot set a reminder', async () => 
     expect(results(session).at(-1)).toMatch(/^denied/)
   expect(engine.heard('Scratch')[0]?.frame.tools.map(({ name }) => name)).not.toContain('remind')
   expect(() => setReminder(scratch, 'user', 'Mine', after(1))).toThrow('cannot have reminders')
+})
+
+test("neither a compaction by hand nor a rewind takes the agent's reminder off hold", async () => {
+  const { session, replies } = await begin()
+  replies.push({ hold: NEVER })
+  session.tasks.send('Second')
+  setReminder(session, 'model', 'Go on', after(1))
+  await pass(0)
+  session.tasks.stop()
+  await pass(2)
+  session.tasks.compact()
+  await pass(2)
+  session.log.record(rewindTo(session, findPrompt(session, null).id))
+  setReminder(session, 'user', 'Later', after(60))
+  await pass(2)
+  expect(prompts(session)).toEqual(['First', 'Second'])
 })
