@@ -121,6 +121,8 @@ export type SessionEvent =
       /** What the model had been told of its limits at `headId`. */
       bucket: number
       deadlineTold: number | null
+      /** Those of children that were started before `from`, which the model gets again. */
+      reports: { child: string; text: string }[]
     }
   | ReviewEvent
   /** `first` goes to the head of the queue. */

@@ -42,7 +42,7 @@ export interface ChangeStat {
 /** What an undone rewind gives back to the session's state. */
 export type ConversationPlace = Pick<
   SessionState,
-  'frameId' | 'headId' | 'task' | 'contextTokens' | 'contextParts' | 'bucket' | 'deadlineTold'
+  'frameId' | 'headId' | 'task' | 'contextTokens' | 'contextParts' | 'bucket' | 'deadlineTold' | 'reports'
 >
 
 export type ReviewEvent =

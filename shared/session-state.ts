@@ -218,7 +218,7 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
         task: null,
         recap: null,
         owed: [],
-        reports: [],
+        reports: event.reports,
         contextTokens: null,
         contextParts: null,
         bucket: event.bucket,

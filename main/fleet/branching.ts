@@ -114,7 +114,14 @@ export function rewindTo(session: Session, promptId: string): SessionEvent & { t
   const from = messages[start]?.id ?? promptId
   const events = session.log.events()
   const end = events.findIndex((event) => event.type === 'message' && event.message.id === from)
-  const { bucket, deadlineTold } = events.slice(0, end).reduce(applyToSession, EMPTY_SESSION)
+  const { bucket, deadlineTold, owed, reports } = events.slice(0, end).reduce(applyToSession, EMPTY_SESSION)
+  const since = events
+    .slice(end)
+    .flatMap((event) =>
+      event.type === 'child-ended' && owed.includes(event.child) && event.report !== null
+        ? { child: event.child, text: event.report }
+        : [],
+    )
   return {
     type: 'rewound',
     frameId: frame.id,
@@ -122,6 +129,7 @@ export function rewindTo(session: Session, promptId: string): SessionEvent & { t
     from,
     bucket,
     deadlineTold,
+    reports: [...reports, ...since],
   }
 }
 

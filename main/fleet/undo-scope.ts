@@ -65,8 +65,8 @@ export function scopeOf(session: Session, target: UndoTarget): UndoScope {
 
 function placeBefore(log: LoggedEvent[], undoId: string): ConversationPlace {
   const end = log.findIndex((event) => event.type === 'rewound' && event.undoId === undoId)
-  const { frameId, headId, task, contextTokens, contextParts, bucket, deadlineTold } = log
+  const { frameId, headId, task, contextTokens, contextParts, bucket, deadlineTold, reports } = log
     .slice(0, end)
     .reduce(applyToSession, EMPTY_SESSION)
-  return { frameId, headId, task, contextTokens, contextParts, bucket, deadlineTold }
+  return { frameId, headId, task, contextTokens, contextParts, bucket, deadlineTold, reports }
 }

@@ -23,7 +23,14 @@ const message = (id = nextId()): SessionEvent => ({
   frameId: '',
   parentId: null,
 })
-const rewound = (headId: string | null): SessionEvent => ({ type: 'rewound', headId, from: 'first' })
+const rewound = (headId: string | null): SessionEvent => ({
+  type: 'rewound',
+  headId,
+  from: 'first',
+  bucket: 0,
+  deadlineTold: null,
+  reports: [],
+})
 
 /** A prompt, a call and its reply. Every reply takes 50 tokens. */
 function call(

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { editPrompt } from '../../../main/fleet/branching.ts'
 import { lastResult } from '../../../main/fleet/task-result.ts'
 import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
 import { calling } from '../../support/scripted-engine.ts'
@@ -140,4 +141,20 @@ test("a child's report waits until an answer that the cap cut is whole", async (
       .slice(2),
   ).toEqual(['note', 'report'])
   expect(answer(root)).toBe('All of it.')
+})
+
+test("a retry gets again the report of an earlier task's child", async () => {
+  const { fleet, engine, start } = scriptedFleet()
+  engine.script({
+    Root: [calling('delegate', { task: 'Child' }), { error: new Error('It broke.') }, ...says('Done.')],
+    Child: says('Found.'),
+  })
+  const root = start('Root', 'auto', { max_turns: 1 })
+  await settled(fleet, root)
+  await until(fleet, () => root.log.state.reports.length === 1)
+  root.tasks.resume()
+  await settled(fleet, root)
+  await editPrompt(root, null, null)
+  expect(await settled(fleet, root)).toEqual({ outcome: 'completed' })
+  expect(engine.requests.at(-1)?.messages.filter(({ source }) => source === 'report')).toHaveLength(1)
 })
