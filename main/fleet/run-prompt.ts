@@ -1,19 +1,15 @@
 import { FlotillaError, toErrorData } from '../../shared/errors.ts'
-import type { Outcome, Prompt } from '../../shared/events.ts'
-import type { Message, UserMessage } from '../../shared/messages.ts'
-import { outcomeNote, PLAN_NOTE, restoredNote } from '../kernel/notes.ts'
+import type { Outcome } from '../../shared/events.ts'
 import { stopOf, TaskStop } from '../kernel/stop.ts'
 import { runCompaction, runTask } from '../kernel/task.ts'
 import { conversationOf } from './conversation-of.ts'
 import { inboxOf } from './inbox.ts'
-import { modeOf } from './permissions.ts'
-import { planEndedNote } from './plan.ts'
+import { leadIn } from './lead-in.ts'
 import { checkProject } from './project.ts'
 import { mendConversation } from './recovery.ts'
 import type { Session } from './session.ts'
 import { ownerOf, prepareWorktree } from './session-worktree.ts'
 import type { RunningTask } from './tasks.ts'
-import { waitingNotes } from './user-notes.ts'
 
 /** Joins the kernel to a session for one task. The task has started when this returns, and it never rejects. */
 export async function runPrompt(
@@ -36,7 +32,7 @@ export async function runPrompt(
     if (conversation.openCalls().length > 0) mendConversation(log, conversation)
     conversation.addWith(
       { type: 'task-started', promptId: prompt.promptId, maxTurns: limits.maxTurns(settings) },
-      prompt.compact ? [] : openingOf(session, prompt, conversation.messages),
+      prompt.compact ? [] : leadIn(session, prompt, conversation.messages),
     )
     if (!prompt.compact) endWatch = limits.enforce(controller)
     if (error !== null) throw new FlotillaError('input', error)
@@ -80,30 +76,4 @@ export async function runPrompt(
   } finally {
     endWatch()
   }
-}
-
-/** The prompt, after all that the model has to know first. */
-function openingOf(
-  session: Session,
-  prompt: Prompt,
-  messages: Message[],
-): Omit<UserMessage, 'id' | 'role'>[] {
-  const { log, jobs, lineage } = session
-  const { task, untold, project, parent } = log.state
-  const news = [task?.outcome && outcomeNote(task.outcome, jobs), restoredNote(untold)]
-  const mode =
-    modeOf(lineage) === 'plan'
-      ? project !== null && parent === null && PLAN_NOTE
-      : planEndedNote(session, messages)
-  return [
-    ...waitingNotes(session),
-    ...news.flatMap((text) => (text ? ({ source: 'note', text } as const) : [])),
-    ...(mode ? [{ source: 'note', text: mode, standing: 'mode' } as const] : []),
-    {
-      source: 'prompt',
-      text: prompt.text,
-      ...(prompt.follows && { follows: true }),
-      ...(prompt.reminder && { reminder: prompt.reminder.by }),
-    },
-  ]
 }

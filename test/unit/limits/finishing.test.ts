@@ -39,6 +39,18 @@ test.for([0, 2])(
   },
 )
 
+test('Continue after an unmet check begins with the run that the model never saw', async () => {
+  const { fleet, engine, start } = scriptedFleet(says('A.', 'B.'))
+  const session = start('Go', 'unrestricted', check('echo broken; false', 0))
+  await settled(fleet, session)
+  session.tasks.resume()
+  await settled(fleet, session)
+  expect(engine.requests[1]?.messages.slice(-2).map(({ text }) => text)).toEqual([
+    expect.stringContaining('exit code 1.\nbroken'),
+    'Continue.',
+  ])
+})
+
 test('reports come first, then keep working, then the check', async () => {
   const { fleet, engine, start } = scriptedFleet()
   const child = Promise.withResolvers<void>()
