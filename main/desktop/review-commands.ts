@@ -25,7 +25,8 @@ export function reviewCommands({ fleet, store, settings }: Core): Pick<Handlers,
       const file = resolve(session.folder ?? '', path)
       const stats = await stat(file).catch(() => null)
       if (!stats) throw new FlotillaError('input', `${path} no longer exists.`)
-      if (changed.text && stats.isFile()) await openInEditor(settings.read().settings.editor, file, line)
+      if (changed.text && stats.isFile())
+        await openInEditor(settings.read().settings.editor, file, line, session.log.state.project ?? '')
       else shell.showItemInFolder(file)
     },
     'review.comments': ({ session }) => store.files.comments(fleet.get(session).id),

@@ -20,6 +20,7 @@ export function permissionsOf(session: Session): Permissions {
       const { settings, error } = host.settings()
       return { rules: settings.rules, error }
     },
+    origin: () => (log.state.worktree ? project : undefined),
     grants: () => [...log.state.approvals, ...ofProject()].map(({ grant }) => grant),
     grant(grant, scope) {
       const id = randomUUID()

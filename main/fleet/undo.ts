@@ -1,5 +1,6 @@
 /** Rewinds a session, reverts a file, and undoes either. */
 import { randomUUID } from 'node:crypto'
+import { existsSync } from 'node:fs'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import {
@@ -10,6 +11,7 @@ import {
   type UndoPreview,
   type UndoTarget,
 } from '../../shared/review.ts'
+import { namesOf } from '../../shared/worktree.ts'
 import type { FileEvent } from '../store/file-events.ts'
 import { causeOf } from '../workspace/file-errors.ts'
 import { netChange } from '../workspace/history/net-change.ts'
@@ -19,11 +21,11 @@ import type { Watch } from '../workspace/history/watch.ts'
 import { realPath } from '../workspace/paths.ts'
 import { rewindTo } from './branching.ts'
 import { byPath, gapsIn } from './changes.ts'
-import { checkProject } from './project.ts'
+import { checkProject, worktreeOf } from './project.ts'
 import type { Session } from './session.ts'
 import { scopeOf, type UndoScope } from './undo-scope.ts'
 
-const MAX_NAMED = 5
+const WORKTREE_GONE = "The session's worktree is gone, so no file can be put back."
 
 const isNeeded = ({ verdict, current, target }: Restoration): boolean =>
   verdict === 'blocked' || !isSame(current, target)
@@ -34,7 +36,7 @@ export async function previewUndo(session: Session, target: UndoTarget): Promise
   const files = (await plan(session, events)).filter(isNeeded)
   return {
     files: files.map(({ current: _current, target: _target, ...file }) => file),
-    gaps: gapsIn(events),
+    gaps: lacksWorktree(session) ? [WORKTREE_GONE] : gapsIn(events),
     prompt: prompt && { messageId: prompt.id, text: prompt.text },
     prompts,
   }
@@ -44,6 +46,8 @@ export async function applyUndo(session: Session, target: UndoTarget, choice: Un
   const { prompt } = scopeOf(session, target)
   const undoId = target.kind === 'undo' ? target.undoId : randomUUID()
   const withFiles = target.kind !== 'prompt' || choice.scope !== 'conversation'
+  if (lacksWorktree(session) && (target.kind === 'file' || choice.scope === 'files'))
+    throw new FlotillaError('input', WORKTREE_GONE)
   if (target.kind === 'prompt') await stopWork(session, withFiles ? prompt?.id : undefined)
   const history = session.host.histories.of(session)
   const work = history.inTurn(async () => {
@@ -99,7 +103,13 @@ function checkIdle(session: Session): void {
     throw new FlotillaError('input', 'A task is running. Stop it first, or wait for its end.')
 }
 
+function lacksWorktree({ lineage }: Session): boolean {
+  const worktree = worktreeOf(lineage)
+  return worktree !== null && !existsSync(worktree.root)
+}
+
 async function plan(session: Session, events: FileEvent[]): Promise<Restoration[]> {
+  if (lacksWorktree(session)) return []
   const { objects } = session.changes
   const root = await realPath(session.folder ?? '')
   const plans: Restoration[] = []
@@ -117,7 +127,7 @@ function choose(plans: Restoration[], target: UndoTarget, { skip, force }: UndoC
   if (blocked) throw new FlotillaError('input', `${blocked.path} cannot be put back: ${blocked.reason}.`)
   const risky = wanted.filter((file) => isRisky(file) && !forced.has(file.path))
   if (risky.length > 0) {
-    const paths = named(risky.map(({ path }) => path))
+    const paths = namesOf(risky.map(({ path }) => path))
     throw new FlotillaError(
       'input',
       `Somebody else's work in ${paths} could be lost, so nothing was put back.`,
@@ -172,11 +182,6 @@ async function write(
     .filter(({ path }) => failed.has(path))
     .map(({ path, before, after }) => ({ path, before: after, after: before }))
   session.log.recordAnyway({ type: 'files-changed', changes: undone, folders: [], cause: null })
-  const causes = named([...failed].map(([path, cause]) => `${path} (${cause})`))
+  const causes = namesOf([...failed].map(([path, cause]) => `${path} (${cause})`))
   throw new FlotillaError('store', `All was put back but ${causes}.`)
-}
-
-function named(names: string[]): string {
-  const more = names.length - MAX_NAMED
-  return names.slice(0, MAX_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '')
 }

@@ -75,7 +75,12 @@ export function worktreeCommands(fleet: Fleet): WorktreeHandlers {
     return worktrees.inTurn(site.id, async () => {
       const record = await site.read()
       await Promise.all(session?.tree.map((member) => member.stopJobs()) ?? [])
-      const branchKept = await worktrees.inTurn(record?.repository.gitDir ?? '', () => work(site, record))
+      const remove = (): Promise<boolean> => work(site, record)
+      // The last scan for a job, or a rewind, must not find the folder half gone.
+      const branchKept = await worktrees.inTurn(
+        record?.repository.gitDir ?? '',
+        () => session?.host.histories.of(session).inTurn(remove) ?? remove(),
+      )
       if (session) changeWorktree(session, { phase: 'removed', news: { type: 'removed', branchKept } })
       return branchKept ? (record?.branch ?? null) : null
     })
@@ -105,9 +110,9 @@ export function worktreeCommands(fleet: Fleet): WorktreeHandlers {
     async 'worktree.merge'({ session: id, send }) {
       const session = owner(id)
       const prompt = await finish(session, async (site, record) => {
-        if (record.pending)
-          throw new FlotillaError('input', 'This fork has yet to be set up. Send it a prompt first.')
-        const conflicts = await mergeProject(site, record)
+        const conflicts = await session.host.histories
+          .of(session)
+          .apart(session.folder ?? '', () => mergeProject(site, record))
         changeWorktree(session, {})
         return conflicts.length > 0 ? conflictPrompt(conflicts, record.repository.prefix) : null
       })

@@ -30,6 +30,9 @@ export interface CommandFacts {
 const TASK =
   /^((npm|pnpm|yarn|bun) (test|run [\w:.-]+)|(cargo|go|dotnet|swift) (build|check|clippy|fmt|test|vet)|git (add|commit|diff|log|show|status)|make \w[\w.-]*|python3? -m (pytest|unittest)|(npx )?(pytest|tsc|vitest|jest|eslint|mypy))(?= |$)/
 
+/** No approval would let a command in the sandbox write these. */
+const LOCKED = /^(\.flotilla|\.git\/(config|hooks))(\/|$)/
+
 export function judgeCommand(
   standing: Standing,
   facts: CommandFacts,
@@ -38,7 +41,15 @@ export function judgeCommand(
   const settled = outright(standing, 'command')
   if (settled) return settled
   const { line, paths, sandbox } = facts
-  const guarded = paths.find(({ place, writes }) => writes === 'yes' && place.protectedBy)?.place
+  const written = paths.flatMap(({ place, writes }) => (writes === 'yes' && place.protectedBy ? place : []))
+  const locked = sandbox.on && written.find(({ name }) => LOCKED.test(name))
+  if (locked)
+    return {
+      verdict: 'deny',
+      why: `The sandbox keeps ${locked.name} read-only. A command can change it only with unsandboxed: true, which asks the user.`,
+    }
+  // The sandbox hides the data folder. In a worktree, `cd src; rm ../a` only seems to lead there.
+  const guarded = written.find(({ protectedBy }) => !(sandbox.on && protectedBy === 'data'))
   // Whatever else makes it ask, the user must learn that it would run with no sandbox.
   const where = sandbox.on ? '' : ` ${sandbox.why}`
   if (guarded?.protectedBy)

@@ -16,6 +16,8 @@ import { type Match, Rulebook } from './rulebook.ts'
 export interface Permissions {
   /** `error` says why the rules cannot be relied on. */
   rules(): { rules: Rule[]; error: string | null }
+  /** The user's own folder, for a session that works in a worktree of it. */
+  origin?(): string | undefined
   grants(): Grant[]
   grant(grant: Grant, scope: Scope): void
 }
@@ -40,7 +42,7 @@ export interface Guard {
 export async function openGuard(options: GuardOptions, tool: string): Promise<Guard> {
   const { project, permissions } = options
   const { rules, error } = permissions.rules()
-  const book = await Rulebook.open(rules, project)
+  const book = await Rulebook.open(rules, project, permissions.origin?.())
   const mode = options.mode()
   const grants = permissions.grants()
   const standing = (matches: Match[]): Standing => ({ mode, grants, matches })

@@ -1,6 +1,6 @@
 /** A rule's `path`, made ready to be tried on the places of one project. */
 import { lstat } from 'node:fs/promises'
-import { isAbsolute, sep } from 'node:path'
+import { isAbsolute, join, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
 import { absolutePath, isWithin, realPath, shownPath } from '../workspace/paths.ts'
 
@@ -42,5 +42,16 @@ export async function pathPattern(glob: string, folder: string, wide: boolean): 
       })
     },
     liesIn: (above) => exists && isWithin(fold(above), fold(known)),
+  }
+}
+
+/** A wide pattern for a worktree. It holds for a file there and for the user's own, whichever of them it names. */
+export async function twinPattern(glob: string, worktree: string, origin: string): Promise<PathPattern> {
+  const [from, to] = await Promise.all([realPath(worktree), realPath(origin)])
+  const [here, there] = await Promise.all([pathPattern(glob, from, true), pathPattern(glob, to, true)])
+  const twinOf = (path: string): string => (isWithin(from, path) ? join(to, relative(from, path)) : path)
+  return {
+    matches: (path) => here.matches(path) || there.matches(twinOf(path)),
+    liesIn: (folder) => here.liesIn(folder) || there.liesIn(twinOf(folder)),
   }
 }

@@ -1,5 +1,6 @@
-import { basename, join, relative } from 'node:path'
+import { join } from 'node:path'
 import { absolutePath, isWithin, realPath, shownPath } from '../workspace/paths.ts'
+import { isSecret, segments } from '../workspace/secrets.ts'
 
 /** Where a path leads, and what the policy needs to know about it. */
 export interface Place {
@@ -18,25 +19,6 @@ export interface Place {
 export interface Folders {
   project: string
   dataDir: string
-}
-
-const SECRET_FILES = [
-  /^\.env([.-].+)?$|\.env$|^\.envrc$/,
-  /\.(pem|key|p12|pfx|p8|jks|keystore|ppk|kdbx)$/,
-  /^id_(rsa|dsa|ecdsa|ed25519)(_\w+)?$/,
-  /^[._]netrc$|^\.(npmrc|pypirc|pgpass|git-credentials|htpasswd)$/,
-  /^credentials(\.json)?$|^secrets?\.(json|ya?ml|toml)$/,
-]
-const HARMLESS_FILE = /[.-](example|sample|template|dist|pub)$/
-const SECRET_FOLDERS = new Set(['.ssh', '.gnupg', '.aws', '.kube'])
-
-/** Judged by name alone. Folders above `base` do not count, so a project may live anywhere. */
-export function isSecret(base: string, path: string): boolean {
-  const name = normalName(basename(path))
-  if (HARMLESS_FILE.test(name)) return false
-  return (
-    SECRET_FILES.some((file) => file.test(name)) || segments(base, path).some((s) => SECRET_FOLDERS.has(s))
-  )
 }
 
 export async function locate(folders: Folders, given: string): Promise<Place> {
@@ -64,13 +46,4 @@ async function protectedFolder(project: string, paths: string[]): Promise<Place[
     if (paths.some((path) => segments(project, path).includes(name) || isWithin(target, path))) return name
   }
   return null
-}
-
-function segments(base: string, path: string): string[] {
-  return relative(base, path).split(/[\\/]/).map(normalName)
-}
-
-/** macOS and Windows ignore case, and Windows also trailing dots, spaces and stream names. */
-function normalName(name: string): string {
-  return name.toLowerCase().replace(/(:.*|[. ]+)$/, '')
 }

@@ -6,7 +6,7 @@ import { type CommandLine, type Invocation, readingsOf, writtenText } from './co
 import type { NamedPath } from './command/named-paths.ts'
 import { HOLE, isKnown } from './command/words.ts'
 import { partialRegex } from './partial-match.ts'
-import { type PathPattern, pathPattern } from './path-pattern.ts'
+import { type PathPattern, pathPattern, twinPattern } from './path-pattern.ts'
 import type { Place } from './place.ts'
 
 export interface Match {
@@ -29,11 +29,13 @@ export class Rulebook {
   }
 
   /** The user's rules and the built-in ones, for one project as it is on disk now. */
-  static async open(own: Rule[], project: string): Promise<Rulebook> {
+  static async open(own: Rule[], project: string, origin?: string): Promise<Rulebook> {
+    const patternOf = (glob: string, wide: boolean): Promise<PathPattern> =>
+      wide && origin ? twinPattern(glob, project, origin) : pathPattern(glob, project, wide)
     const entries = [...own, ...BUILT_IN_RULES].map(async (rule) => ({
       rule,
       builtIn: BUILT_IN_RULES.includes(rule),
-      path: rule.path === undefined ? null : await pathPattern(rule.path, project, rule.verdict !== 'allow'),
+      path: rule.path === undefined ? null : await patternOf(rule.path, rule.verdict !== 'allow'),
     }))
     return new Rulebook(await Promise.all(entries))
   }

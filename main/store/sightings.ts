@@ -21,8 +21,19 @@ export function indexSighting(
     )
   } else if (event.type === 'rewound') {
     db.prepare(
-      'UPDATE sightings SET rewound = 1 WHERE session_id = ? AND seq >= (SELECT seq FROM messages WHERE id = ?)',
-    ).run(sessionId, event.from)
+      `UPDATE sightings SET rewound = ?
+       WHERE session_id = ? AND NOT rewound AND seq >= (SELECT seq FROM messages WHERE id = ?)`,
+    ).run(seq, sessionId, event.from)
+  } else if (event.type === 'rewind-undone' && event.conversation) {
+    const rewind = db
+      .prepare("SELECT seq FROM events WHERE session_id = ? AND type = 'rewound' AND data ->> 'undoId' = ?")
+      .pluck()
+      .get(sessionId, event.undoId)
+    // The conversation is as it was just before the rewind, without what came since.
+    db.prepare(
+      `UPDATE sightings SET rewound = CASE WHEN seq > @rewind THEN @seq ELSE 0 END
+       WHERE session_id = @sessionId AND (seq > @rewind OR rewound >= @rewind)`,
+    ).run({ rewind, seq, sessionId })
   } else if (event.type === 'fresh-start') {
     db.prepare('DELETE FROM sightings WHERE session_id = ?').run(sessionId)
   }

@@ -45,16 +45,22 @@ async function replace(target: string, bytes: Uint8Array, existing: Stats | null
   // The library ignores a short write, so on a full disk it would rename half a file into place.
   const options = { tmpfileCreated: (temporary: string) => writeFile(temporary, bytes) }
   if (Buffer.byteLength(basename(target)) <= MAX_SUFFIXED_BYTES) return writeFileAtomic(target, '', options)
-  const short = join(dirname(target), `.${randomUUID()}`)
   const kept = existing && {
     mode: existing.mode,
     ...(process.getuid && { chown: { uid: existing.uid, gid: existing.gid } }),
   }
+  await swapIn(target, (temporary) => writeFileAtomic(temporary, '', { ...options, ...kept }))
+}
+
+/** Has `make` create a file or a link beside the path, and renames that over it. A link at the path is replaced. */
+export async function swapIn(path: string, make: (temporary: string) => Promise<void>): Promise<void> {
+  const temporary = join(dirname(path), `.flotilla-${randomUUID()}`)
   try {
-    await writeFileAtomic(short, '', { ...options, ...kept })
-    await rename(short, target)
-  } finally {
-    await rm(short, { force: true })
+    await make(temporary)
+    await rename(temporary, path)
+  } catch (error) {
+    await rm(temporary, { force: true }).catch(() => undefined)
+    throw error
   }
 }
 

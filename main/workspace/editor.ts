@@ -5,6 +5,7 @@ import { delimiter, dirname, isAbsolute, join, parse } from 'node:path'
 import { execa } from 'execa'
 import { FlotillaError } from '../../shared/errors.ts'
 import { commandEnvironment, type Environment } from './commands/environment.ts'
+import { trustedPath } from './commands/trusted-path.ts'
 import { absolutePath } from './paths.ts'
 
 const GOTO = ['--goto', '{file}:{line}']
@@ -36,9 +37,15 @@ export function editorCommand(setting: string, file: string, line: number): stri
 }
 
 /** `file` is absolute, so no editor takes it for an option. */
-export async function openInEditor(setting: string, file: string, line: number): Promise<void> {
+export async function openInEditor(
+  setting: string,
+  file: string,
+  line: number,
+  project: string,
+): Promise<void> {
+  const PATH = await trustedPath((await commandEnvironment()).PATH, [project])
   // An agent's commands run unattended, and an editor's own terminals must not.
-  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined, PATH: (await commandEnvironment()).PATH }
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined, PATH }
   const [name = '', ...args] = editorCommand(setting === 'auto' ? await detect(env) : setting, file, line)
   const program = await locate(name, env)
   if (program === null)

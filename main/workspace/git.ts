@@ -3,10 +3,13 @@ import { existsSync } from 'node:fs'
 import { execa } from 'execa'
 import { FlotillaError } from '../../shared/errors.ts'
 import { commandEnvironment, type Environment } from './commands/environment.ts'
+import { trustedPath } from './commands/trusted-path.ts'
 import { causeOf, hasCode } from './file-errors.ts'
 
 export interface GitOptions {
   cwd: string
+  /** The user's own folder, where `cwd` is a worktree. No program is taken from either. */
+  checkout?: string
   /** Laid over the environment, such as `GIT_DIR` or `GIT_INDEX_FILE`. */
   env?: Environment
   /** Settings for this one run. */
@@ -78,9 +81,11 @@ export async function gitList(args: string[], options: GitOptions): Promise<stri
 /** Rejects with a `GitError`, or with the signal's reason. */
 export async function runGit(
   args: string[],
-  { cwd, env, config, input, ok = [0], signal }: GitOptions,
+  { cwd, checkout = cwd, env, config, input, ok = [0], signal }: GitOptions,
 ): Promise<GitResult> {
-  const inherited = Object.entries(await commandEnvironment()).filter(
+  const environment = await commandEnvironment()
+  const PATH = await trustedPath(environment.PATH, [cwd, checkout])
+  const inherited = Object.entries({ ...environment, PATH }).filter(
     ([name]) => !/^GIT_/i.test(name) || INHERITED.test(name),
   )
   signal?.throwIfAborted()

@@ -4,9 +4,9 @@ import { Popover } from 'radix-ui'
 import { type ReactNode, useId } from 'react'
 import type { Allowances, SandboxStatus } from '../../shared/sandbox.ts'
 import type { Mode } from '../../shared/settings.ts'
+import { showProjectSettings } from '../project/ProjectDialog.tsx'
 import { useProject } from '../project/use-project.ts'
 import { Button } from '../ui/Button.tsx'
-import { allowMore } from './allow-more.ts'
 import { checkSandbox, useSandboxStatus } from './use-sandbox-status.ts'
 
 interface Props {
@@ -56,7 +56,7 @@ export function SandboxMark({ mode, project, compact = false }: Props): ReactNod
           ))}
           {on && project !== null && (
             <Popover.Close asChild>
-              <Button onClick={() => allowMore(project)}>Allow more…</Button>
+              <Button onClick={() => showProjectSettings(project, 'Sandbox')}>Allow more…</Button>
             </Popover.Close>
           )}
         </Popover.Content>

@@ -2,9 +2,9 @@ import './sandbox.css'
 import { ShieldAlert, ShieldOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { OBSTACLE_LABELS, type SandboxReport } from '../../shared/sandbox.ts'
+import { showProjectSettings } from '../project/ProjectDialog.tsx'
 import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
-import { allowMore } from './allow-more.ts'
 
 interface Props {
   report: SandboxReport | undefined
@@ -40,7 +40,9 @@ export function SandboxNote({ report, check = false }: Props & { check?: boolean
           ? 'The project can allow more in the sandbox.'
           : 'The agent can ask to run it outside the sandbox, or the project can allow more.'}
       </p>
-      {project !== null && <Button onClick={() => allowMore(project)}>Allow more…</Button>}
+      {project !== null && (
+        <Button onClick={() => showProjectSettings(project, 'Sandbox')}>Allow more…</Button>
+      )}
     </div>
   )
 }

@@ -1,6 +1,6 @@
 import './sandbox.css'
 import { Switch } from 'radix-ui'
-import { type ReactNode, useEffect, useId, useRef, useState } from 'react'
+import { type ReactNode, useId, useRef, useState } from 'react'
 import type { Allowances } from '../../shared/sandbox.ts'
 import type { ProjectSectionProps } from '../project/ProjectDialog.tsx'
 import { updateProject } from '../project/use-project.ts'
@@ -8,30 +8,11 @@ import { ErrorText } from '../ui/ErrorText.tsx'
 import { PathList } from './PathList.tsx'
 import { useSandboxStatus } from './use-sandbox-status.ts'
 
-let wanted = false
-
-/** The section takes the focus when it is next drawn. */
-export function revealSandboxSection(): void {
-  wanted = true
-}
-
 export function SandboxSection({ project, settings: { sandbox } }: ProjectSectionProps): ReactNode {
   const status = useSandboxStatus()
   const [error, setError] = useState<string | null>(null)
   // A second change must build on the first, even if that is not saved yet.
   const saving = useRef<Allowances | null>(null)
-  const box = useRef<HTMLDivElement>(null)
-
-  useEffect(() => {
-    // After the dialog has taken the focus for itself.
-    const frame = requestAnimationFrame(() => {
-      if (!wanted) return
-      wanted = false
-      box.current?.closest('section')?.scrollIntoView()
-      box.current?.querySelector('button')?.focus()
-    })
-    return () => cancelAnimationFrame(frame)
-  }, [])
 
   async function save(change: Partial<Allowances>): Promise<boolean> {
     const next = { ...(saving.current ?? sandbox), ...change }
@@ -43,7 +24,7 @@ export function SandboxSection({ project, settings: { sandbox } }: ProjectSectio
   }
 
   return (
-    <div ref={box}>
+    <div>
       {status?.available === false && (
         <p className="sandbox-absent hint">
           These apply once there is a sandbox. {status.reason} {status.remedy}

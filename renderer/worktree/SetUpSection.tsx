@@ -5,7 +5,7 @@ import { updateProject } from '../project/use-project.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { isSendKey } from '../ui/keys.ts'
-import { askAboutWorktree, useWorktrees } from './worktree-actions.ts'
+import { askAboutWorktree } from './worktree-actions.ts'
 
 export function SetUpSection({ project, settings }: ProjectSectionProps): ReactNode {
   const id = useId()
@@ -17,15 +17,6 @@ export function SetUpSection({ project, settings }: ProjectSectionProps): ReactN
     const reply = await updateProject(project, { worktree_set_up: typed.trim() })
     setError(reply.ok ? null : reply.error.message)
   }
-
-  // After the dialog has taken the focus for itself.
-  useEffect(() => {
-    const frame = requestAnimationFrame(() => {
-      if (useWorktrees.getState().editingSetUp) document.getElementById(id)?.focus()
-      useWorktrees.setState({ editingSetUp: false })
-    })
-    return () => cancelAnimationFrame(frame)
-  }, [id])
 
   // Escape closes the dialog before the field can lose the focus.
   const saveOnLeaving = useEffectEvent(save)

@@ -6,7 +6,7 @@ import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
 import { ScrollBox } from '../ui/ScrollBox.tsx'
 import { WorktreeBar } from './WorktreeBar.tsx'
-import { retryTask, skipSetUp, useWorktrees } from './worktree-actions.ts'
+import { retryTask, skipSetUp } from './worktree-actions.ts'
 
 /** Above the composer: the set-up command while it runs or has failed, and then the bar unless the Changes tab shows it. */
 export function WorktreeDock({ session, state }: { session: string; state: SessionState }): ReactNode {
@@ -18,7 +18,7 @@ export function WorktreeDock({ session, state }: { session: string; state: Sessi
     return inChanges ? null : <WorktreeBar session={session} />
   return (
     <SetUp command={news.command} output={news.output}>
-      <Button look="quiet" onClick={() => editCommand(state.project ?? '')}>
+      <Button look="quiet" onClick={() => showProjectSettings(state.project ?? '', 'Worktrees')}>
         Edit command
       </Button>
       <Button onClick={() => skipSetUp(session)}>Go on without it</Button>
@@ -27,11 +27,6 @@ export function WorktreeDock({ session, state }: { session: string; state: Sessi
       </Button>
     </SetUp>
   )
-}
-
-function editCommand(project: string): void {
-  useWorktrees.setState({ editingSetUp: true })
-  showProjectSettings(project)
 }
 
 function SetUp({

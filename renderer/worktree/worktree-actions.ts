@@ -22,14 +22,11 @@ interface WorktreeState {
   pending: Record<string, SessionCommand['type'] | undefined>
   /** What the `worktree` dialog shows. */
   question: WorktreeQuestion
-  /** The project's settings were opened for the set-up command. */
-  editingSetUp: boolean
 }
 
 export const useWorktrees = create<WorktreeState>(() => ({
   pending: {},
   question: { type: 'list' },
-  editingSetUp: false,
 }))
 
 export function askAboutWorktree(question: WorktreeQuestion): void {

@@ -24,6 +24,7 @@ test('a second session takes a worktree, is set up, hands a conflict back, and i
   await app.startSession('Serve leek')
   await held.reached
   await slash('/project')
+  await dialog.getByRole('tab', { name: 'Worktrees' }).click()
   await dialog.getByLabel('Set-up command').fill('echo no network; exit 1')
   await page.keyboard.press('Escape')
   await app.menu('new-session')

@@ -93,9 +93,9 @@ async function keysOutside({ project, home, env, platform }: Setting): Promise<s
   return targets.filter((path) => !isWithin(project, path))
 }
 
-async function secretsIn(roots: string[], { allowances, env, isOwn }: Setting): Promise<string[]> {
+async function secretsIn(roots: string[], { allowances, isOwn }: Setting): Promise<string[]> {
   if (allowances.secrets) return []
-  const files = (await Promise.all(roots.map((root) => secretFiles(root, env)))).flat()
+  const files = (await Promise.all(roots.map(secretFiles))).flat()
   const own = await Promise.all(files.map(isOwn))
   return files.filter((_, index) => !own[index])
 }

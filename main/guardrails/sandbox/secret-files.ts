@@ -1,28 +1,27 @@
 import { readdir, stat } from 'node:fs/promises'
 import { join, relative } from 'node:path'
-import type { Environment } from '../../workspace/commands/environment.ts'
 import { gitList } from '../../workspace/git.ts'
-import { isWithin } from '../../workspace/paths.ts'
-import { isSecret } from '../place.ts'
+import { isSecret } from '../../workspace/secrets.ts'
 
 const MAX_DEPTH = 3
 const MAX_FOLDERS = 500
 /** Other people's code, whose certificates and test keys it needs. */
 const SKIPPED = /^(\.git|node_modules|vendor|target|site-packages|\.?venv|\.tox|__pycache__)$/
+/** What `git add` records of a hidden file: the empty blob, by SHA-1 or SHA-256. Git then holds no secret. */
+const EMPTY_ENTRY = /^\d+ (e69de29bb2d1d643|473a0f4c3be8a936)/
 
 /**
  * The files near the top of a project that are named like secrets. Those that git tracks are left out:
  * its objects hold them anyway, and a commit would record a hidden one as emptied.
  */
-export async function secretFiles(root: string, env: Environment): Promise<string[]> {
+export async function secretFiles(root: string): Promise<string[]> {
   const files = await namedLikeSecrets(root)
   if (files.length === 0) return []
-  // A command may have put a `git` of its own into a folder of the project that is on PATH.
-  const PATH = env.PATH?.split(':').filter((folder) => folder.startsWith('/') && !isWithin(root, folder))
-  const tracked = await gitList(['ls-files', '-z', '--', ...files.map((file) => relative(root, file))], {
-    cwd: root,
-    env: { PATH: PATH?.join(':'), GIT_LITERAL_PATHSPECS: '1' },
-  }).catch((): string[] => [])
+  const entries = await gitList(
+    ['ls-files', '-z', '--stage', '--', ...files.map((file) => relative(root, file))],
+    { cwd: root, env: { GIT_LITERAL_PATHSPECS: '1' } },
+  ).catch((): string[] => [])
+  const tracked = entries.flatMap((entry) => (EMPTY_ENTRY.test(entry) ? [] : entry.replace(/^[^\t]*\t/, '')))
   return files.filter((file) => !tracked.includes(relative(root, file)))
 }
 

@@ -103,6 +103,7 @@ CREATE TABLE sightings (
   path       TEXT NOT NULL,
   hash       TEXT,
   wrote      INTEGER NOT NULL,
+  -- The event that took it out of the conversation, or 0.
   rewound    INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX sightings_by_file ON sightings (session_id, path);

@@ -1,9 +1,8 @@
 /** Takes a change back on disk, leaving what others have done since. */
-import { randomUUID } from 'node:crypto'
-import { chmod, lstat, mkdir, open, readdir, rename, rm, rmdir, symlink } from 'node:fs/promises'
-import { dirname, join, resolve } from 'node:path'
+import { chmod, lstat, mkdir, open, readdir, rm, rmdir, symlink } from 'node:fs/promises'
+import { dirname, resolve } from 'node:path'
 import type { UndoFile, UndoVerdict } from '../../../shared/review.ts'
-import { writeAtomic } from '../atomic-write.ts'
+import { swapIn, writeAtomic } from '../atomic-write.ts'
 import { causeOf } from '../file-errors.ts'
 import { realPath } from '../paths.ts'
 import { foldersAbove } from './listing.ts'
@@ -59,7 +58,7 @@ export async function restore(
   if (bytes === null) throw new Error('no copy of it was kept')
   const stats = await statsOf(file)
   if (target.mode !== 'link' && stats?.isFile() && stats.mode & 0o200) {
-    // This keeps its owner and its hard links.
+    // This keeps its owner.
     if (current?.hash !== target.hash) await writeAtomic(file, bytes)
     if (current?.mode !== target.mode) await chmod(file, target.mode)
   } else await replace(file, bytes, target.mode)
@@ -69,17 +68,11 @@ async function replace(file: string, bytes: Buffer, mode: Snapshot['mode']): Pro
   await mkdir(dirname(file), { recursive: true })
   if ((await lstat(file).catch(() => null))?.isDirectory() && (await readdir(file)).length === 0)
     await rmdir(file)
-  const temporary = join(dirname(file), `.flotilla-${randomUUID()}`)
-  try {
-    if (mode === 'link') await symlink(bytes, temporary)
-    else {
-      await using handle = await open(temporary, 'wx', 0o600)
-      await handle.writeFile(bytes)
-      await handle.chmod(mode)
-      await handle.sync()
-    }
-    await rename(temporary, file)
-  } finally {
-    await rm(temporary, { force: true })
-  }
+  await swapIn(file, async (temporary) => {
+    if (mode === 'link') return symlink(bytes, temporary)
+    await using handle = await open(temporary, 'wx', 0o600)
+    await handle.writeFile(bytes)
+    await handle.chmod(mode)
+    await handle.sync()
+  })
 }

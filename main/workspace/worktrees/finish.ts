@@ -39,6 +39,7 @@ export interface Conflict {
 /** Merges the project as it is now into the worktree, and leaves the conflicts there. While earlier ones remain, it only names those. */
 export function mergeProject(site: Site, record: WorktreeRecord): Promise<Conflict[]> {
   return site.withScratch(async (scratch) => {
+    if (record.pending) throw notSetUp()
     const left = await unresolved(site, record)
     if (left.length > 0) return describe(site, record, left)
     const { work, project, merge } = await compare(site, record, scratch)
@@ -63,7 +64,7 @@ async function describe(site: Site, { repository }: WorktreeRecord, paths: strin
   const conflicts: Conflict[] = []
   for (const path of paths) {
     const file = join(site.root(repository), path)
-    const marked = await hasMarkers(site, file)
+    const marked = await hasMarkers(file)
     conflicts.push({ path, how: existsSync(file + PROJECT_COPY) ? 'copy' : marked ? 'markers' : 'moved' })
   }
   return conflicts
@@ -108,12 +109,18 @@ async function compare(site: Site, record: WorktreeRecord, scratch: string) {
 }
 
 async function refuseUnresolved(site: Site, record: WorktreeRecord): Promise<void> {
+  // A fork's files are not on disk yet, so their markers would be missed.
+  if (record.pending && record.conflicts.length > 0) throw notSetUp()
   const left = await unresolved(site, record)
   if (left.length > 0)
     throw new FlotillaError(
       'input',
       `The worktree still has conflicts in ${namesOf(left)}. Resolve them first.`,
     )
+}
+
+function notSetUp(): FlotillaError {
+  return new FlotillaError('input', 'This fork has yet to be set up. Send it a prompt first.')
 }
 
 /** Where a file and a folder clash, git names the file after its side. */

@@ -67,8 +67,8 @@ export function inProject({ top }: Repository): GitOptions {
  * Runs git on the files in `root`. An agent can rewrite a worktree's `.git` file and its folder in the
  * repository, and so choose programs for git to run. This reads neither.
  */
-export function inFolder({ gitDir }: Repository, root: string): GitOptions {
-  return { cwd: root, config: PLAIN, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root } }
+export function inFolder({ top, gitDir }: Repository, root: string): GitOptions {
+  return { cwd: root, checkout: top, config: PLAIN, env: { GIT_DIR: gitDir, GIT_WORK_TREE: root } }
 }
 
 export function withIndex(at: GitOptions, index: string): GitOptions {

@@ -9,8 +9,8 @@ export interface SnapshotOptions {
   known: string[]
   /** Whether a repository inside counts as plain files, or is left out. */
   nested: 'files' | 'skip'
-  /** A folder to leave out, relative and with a closing slash. */
-  without?: string
+  /** Whether to leave out an untracked file, by its relative path. */
+  without?(path: string): boolean
 }
 
 /** Git trusts a file's recorded time only if the index is younger, so the copy must not look newer. */
@@ -32,8 +32,9 @@ export async function snapshot(at: GitOptions, { known, nested, without }: Snaps
   await update(at, ['--force-remove'], deleted)
   const gone = new Set(deleted)
   const wanted = changed.filter((path) => !gone.has(path))
-  const skipped = without && Buffer.from(without).toString('latin1')
-  const others = (await untracked(at, nested)).filter((path) => !skipped || !path.startsWith(skipped))
+  const others = (await untracked(at, nested)).filter(
+    (path) => !without?.(Buffer.from(path, 'latin1').toString()),
+  )
   await update(at, ['--add', '--remove', '--replace'], [...wanted, ...others])
   for (const tree of known) await update(at, ['--add', '--remove', '--replace'], await unlisted(at, tree))
   return git(['write-tree'], at)

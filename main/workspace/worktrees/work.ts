@@ -6,6 +6,7 @@ import { FlotillaError } from '../../../shared/errors.ts'
 import type { Repository, WorktreeStatus } from '../../../shared/worktree.ts'
 import { type GitOptions, git } from '../git.ts'
 import { isWithin, realPath, shownPath } from '../paths.ts'
+import { isSecret } from '../secrets.ts'
 import { diffTrees, type Entry, editTree, ownCommit, resolveName, treeOf } from './objects.ts'
 import { inFolder, inProject, withIndex } from './repository.ts'
 import type { Site, WorktreeRecord } from './site.ts'
@@ -13,6 +14,9 @@ import { copyIndex, dropAssumptions, snapshot } from './snapshot.ts'
 
 /** Ends the name of the project's version of a file that cannot hold markers. */
 export const PROJECT_COPY = '~project'
+
+/** Of any session, since a fork has those of its source. */
+const MARKER = /(<{7}|>{7}) flotilla\/\w+\/(session|project)/
 
 /** `at` names an index that matches `tree`. */
 export interface Snapshot {
@@ -39,7 +43,10 @@ export async function snapshotProject(
   const at = withIndex(inProject(repository), index)
   await dropAssumptions(at)
   const data = await realPath(site.dataDir)
-  const without = isWithin(top, data) ? `${shownPath(top, data)}/` : undefined
+  const own = isWithin(top, data) ? `${shownPath(top, data)}/` : null
+  // In git's objects a secret would be open to every sandbox, and would go with a push of the branch.
+  const without = (path: string): boolean =>
+    (own !== null && path.startsWith(own)) || isSecret(top, join(top, path))
   return { tree: await snapshot(at, { known, nested: 'skip', without }), at }
 }
 
@@ -89,15 +96,14 @@ export async function unresolved(site: Site, { repository, conflicts }: Worktree
   const left: string[] = []
   for (const path of conflicts) {
     const file = join(site.root(repository), path)
-    if (existsSync(file + PROJECT_COPY) || (await hasMarkers(site, file))) left.push(path)
+    if (existsSync(file + PROJECT_COPY) || (await hasMarkers(file))) left.push(path)
   }
   return left
 }
 
-export async function hasMarkers(site: Site, file: string): Promise<boolean> {
+export async function hasMarkers(file: string): Promise<boolean> {
   if (!(await lstat(file).catch(() => null))?.isFile()) return false
-  const bytes = await readFile(file)
-  return bytes.includes(`<<<<<<< ${site.label}/`) || bytes.includes(`>>>>>>> ${site.label}/`)
+  return MARKER.test(await readFile(file, 'latin1'))
 }
 
 export interface Holdings extends WorktreeStatus {

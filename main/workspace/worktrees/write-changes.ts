@@ -1,10 +1,10 @@
 /** Takes working files from one tree to another: all of them, or none. */
-import { randomBytes } from 'node:crypto'
 import type { Stats } from 'node:fs'
 import * as fs from 'node:fs/promises'
 import { dirname, join, posix } from 'node:path'
 import { FlotillaError } from '../../../shared/errors.ts'
 import { namesOf } from '../../../shared/worktree.ts'
+import { swapIn } from '../atomic-write.ts'
 import { causeOf, hasCode } from '../file-errors.ts'
 import { type GitOptions, git, gitList } from '../git.ts'
 import { type Change, diffTrees, EXECUTABLE_MODE } from './objects.ts'
@@ -159,16 +159,15 @@ async function removeFolder(folder: string, undos: Undo[]): Promise<void> {
   undos.push(() => fs.mkdir(folder, { mode }))
 }
 
-/** A reader sees the old file or the new one. */
-async function put(source: string, file: string): Promise<void> {
-  const temporary = join(dirname(file), `.flotilla-${randomBytes(6).toString('hex')}`)
-  try {
+/** It is flushed, since the worktree may be discarded next. */
+function put(source: string, file: string): Promise<void> {
+  return swapIn(file, async (temporary) => {
     await copy(source, temporary)
-    await fs.rename(temporary, file)
-  } catch (error) {
-    await fs.rm(temporary, { force: true }).catch(() => undefined)
-    throw error
-  }
+    if ((await fs.lstat(temporary)).isSymbolicLink()) return
+    // A read-only file cannot be opened for this.
+    await using handle = await fs.open(temporary, 'r+').catch(() => null)
+    await handle?.sync()
+  })
 }
 
 async function copy(from: string, to: string): Promise<void> {

@@ -38,6 +38,12 @@ export function withShortcuts(bench: Bench): SandboxBench {
   })
 }
 
+/** A line that the guardrails cannot read, as with a script, so that it gets as far as the sandbox. */
+export function unread(command: string): string {
+  vi.stubEnv('LINE', command)
+  return 'eval "$LINE"'
+}
+
 export async function repositoryBench(): Promise<SandboxBench> {
   const bench = sandboxBench()
   bench.put('a.txt', 'one\n')

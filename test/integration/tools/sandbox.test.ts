@@ -6,7 +6,7 @@ import { execa } from 'execa'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { createBench } from '../../unit/tools/bench.ts'
 import { PATIENCE, STAYERS } from './processes.ts'
-import { processesWith, repositoryBench, sandboxBench, withShortcuts } from './sandbox-bench.ts'
+import { processesWith, repositoryBench, sandboxBench, unread, withShortcuts } from './sandbox-bench.ts'
 
 const CHECK = { signal: new AbortController().signal, maxChars: 10_000, maxTokens: 100_000, output() {} }
 const connect = (where: string): string =>
@@ -106,7 +106,7 @@ test('git works in a repository, whose hooks and config stay as they were', asyn
   )
   expect(await bench.git('log', '-1', '--format=%s %an')).toBe('Second Ada')
   for (const command of ['git config core.pager less', 'touch .git/hooks/pre-commit', 'mv .git moved'])
-    expect(await bench.run('shell', { command })).toMatchObject({
+    expect(await bench.run('shell', { command: unread(command) })).toMatchObject({
       status: 'error',
       sandbox: { obstacle: expect.any(String) },
     })
@@ -148,10 +148,12 @@ test('a .git file that points at another repository opens nothing', async () => 
 
 test('.flotilla cannot be changed, and a protected path that a command creates is set aside', async () => {
   const bench = await repositoryBench()
-  const made = await bench.run('shell', { command: 'mkdir .flotilla; echo .. > .git/commondir' })
+  const made = await bench.run('shell', { command: unread('mkdir .flotilla; echo .. > .git/commondir') })
   expect(made.text).toMatch(/is now \.git\/commondir\.blocked-\d+, \.flotilla\.blocked-\d+\./)
   bench.put('.flotilla/hooks.yaml', 'mine')
-  expect((await bench.run('shell', { command: 'echo x > .flotilla/hooks.yaml' })).status).toBe('error')
+  expect((await bench.run('shell', { command: unread('echo x > .flotilla/hooks.yaml') })).status).toBe(
+    'error',
+  )
   expect(bench.get('.flotilla/hooks.yaml')).toBe('mine')
 })
 
@@ -160,7 +162,7 @@ test('a command can begin a repository, but not one with hooks', async () => {
   expect(
     await plain.sh('git init -q && git config user.name Bo && git commit -q --allow-empty -m First'),
   ).not.toContain('sandbox')
-  await hooked.sh('git init -q && touch .git/hooks/pre-commit && git config core.pager less')
+  await hooked.sh(unread('git init -q && touch .git/hooks/pre-commit && git config core.pager less'))
   expect(['hooks', 'config', 'HEAD'].map((name) => existsSync(join(hooked.project, '.git', name)))).toEqual([
     false,
     false,
@@ -191,6 +193,13 @@ test('keys, secret files and secret variables are hidden until the project allow
   expect(await bench.sh(command)).toBe(
     'fixture\nprivate ../home/.netrc\nprivate .env\nprivate api/.env.local\nprivate variable\n',
   )
+})
+
+test('a secret stays hidden once git add has recorded it as empty', async () => {
+  const bench = await repositoryBench()
+  bench.put('.env', 'KEY=private\n')
+  await bench.sh('git add -A')
+  expect(await bench.sh('git commit -am Second; cat .env; git show HEAD:.env')).not.toContain('private')
 })
 
 test('build caches and allowed folders can be written, but no programs beside them', async () => {

@@ -7,6 +7,7 @@ import type { ToolMessage } from '../../../shared/messages.ts'
 import { messagesOf, settled, until } from '../../support/follow.ts'
 import { calling, type ScriptedReply } from '../../support/scripted-engine.ts'
 import { scriptedFleet } from '../../support/scripted-fleet.ts'
+import { LAST, undo } from '../history/bench.ts'
 import { numberedLines } from '../tools/bench.ts'
 
 const MENU = 'soup: onion\nmain: fish\n'
@@ -96,6 +97,16 @@ test('a retry forgets what the first try read, but not what it wrote', async () 
   put(THEIRS)
   await run(session, calling('read', { path: 'menu' }))
   expect(await retry()).toBe('error')
+})
+
+test('an undone rewind knows again what it had read, and not what was read since', async () => {
+  const { session, put, get, run } = await reader()
+  const { undoId } = await undo(session, LAST)
+  put(THEIRS)
+  await run(session, calling('read', { path: 'menu' }))
+  await undo(session, { kind: 'undo', undoId })
+  expect((await run(session, WRITE))[0]?.text).toContain('+main: pie')
+  expect(get()).toBe(THEIRS)
 })
 
 test('a change while the approval is open is refused with what changed', async () => {

@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import type { Confinement } from '../../../main/guardrails/policy.ts'
 import { describeGrant } from '../../../shared/approvals.ts'
@@ -114,7 +115,8 @@ describe('an allow rule for npm test', () => {
     ['export NODE_OPTIONS=-rx; npm test', 'ask'],
     ['env A=1 npm test', 'ask'],
     ['npm test > ../out/log', 'ask'],
-    ['npm test > .git/config', 'ask'],
+    ['npm test > .git/config', 'deny'],
+    ['npm test > .git/config', 'ask', NO_SANDBOX],
     ['npm test < .env', 'ask'],
     ['npm test; cat .env', 'ask'],
     ['ls', 'ask'],
@@ -177,7 +179,9 @@ test.for([
   ['rm -rf .', 'ask'],
   ['rm -r *', 'ask'],
   ['rm -rf .git', 'ask'],
-  ['echo x > .flotilla/hooks.yaml', 'ask'],
+  ['rm .git/index.lock', 'ask'],
+  ['echo x > .flotilla/hooks.yaml', 'deny'],
+  ['cp a.txt .git/hooks/pre-commit', 'deny'],
   ['git reset --hard HEAD~1', 'ask'],
   ['git -C src clean -fdx', 'ask'],
   ['git checkout -- .', 'ask'],
@@ -198,7 +202,7 @@ test.for([
   expect((await judge(withRules(), command, SANDBOXED)).verdict).toBe(verdict)
 })
 
-test.for(['git clean -f', 'touch .git/x', 'touch x'])(
+test.for(['git clean -f', 'touch .git/x', 'touch .git/hooks/x', 'mkdir .flotilla', 'touch x'])(
   'the ask for %j says that it would leave the sandbox',
   async (command) => {
     const bench = withRules()
@@ -208,6 +212,14 @@ test.for(['git clean -f', 'touch .git/x', 'touch x'])(
     }
   },
 )
+
+test('in a worktree, a command that climbs back out of a subfolder needs no approval', async () => {
+  const { root, dataDir } = withRules()
+  const bench = createBench('auto', root, join(dataDir, 'worktrees/one/shop'))
+  bench.put('src/b.txt', 'old')
+  expect((await judge(bench, 'cd src && mv b.txt .. && rm ../a.txt')).verdict).toBe('allow')
+  expect((await judge(bench, 'rm ../../../config.yaml', NO_SANDBOX)).why).toContain('own data folder')
+})
 
 describe('a wider approval', () => {
   test.for<[string, string, covered: string[], open: string[]]>([

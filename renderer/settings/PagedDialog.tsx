@@ -1,0 +1,46 @@
+import './settings.css'
+import type { LucideIcon } from 'lucide-react'
+import { Tabs } from 'radix-ui'
+import type { ReactNode } from 'react'
+import { Modal } from '../ui/Modal.tsx'
+
+interface Props<Page> {
+  title: string
+  footer: ReactNode
+  pages: readonly Page[]
+  /** The name of the page that is open. */
+  page: string
+  onTurn(page: string): void
+  children(page: Page): ReactNode
+}
+
+/** A dialog of settings, with the list of its pages at the side. */
+export function PagedDialog<Page extends { name: string; icon: LucideIcon }>(props: Props<Page>): ReactNode {
+  const { title, footer, pages, page, onTurn, children } = props
+
+  /** A field saves when it loses the focus, and gets no blur event once its page is unmounted. */
+  function turnTo(name: string): void {
+    if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur()
+    onTurn(name)
+  }
+
+  return (
+    <Modal title={title} className="settings-dialog" footer={footer}>
+      <Tabs.Root className="settings-pages" orientation="vertical" value={page} onValueChange={turnTo}>
+        <Tabs.List className="settings-nav" aria-label="Pages">
+          {pages.map(({ name, icon: Icon }) => (
+            <Tabs.Trigger key={name} value={name}>
+              <Icon size={15} />
+              {name}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        {pages.map((each) => (
+          <Tabs.Content key={each.name} value={each.name} className="settings settings-page">
+            {children(each)}
+          </Tabs.Content>
+        ))}
+      </Tabs.Root>
+    </Modal>
+  )
+}
