@@ -1,10 +1,11 @@
 /** Gets a session its worktree, from the plan to the passed set-up command. */
 import { existsSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { isAbsolute, resolve, sep } from 'node:path'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { LoggedEvent } from '../../shared/events.ts'
 import type { Repository, Worktree, WorktreeEvent } from '../../shared/worktree.ts'
 import { unlessAborted } from '../workspace/commands/waiting.ts'
+import { isSecret } from '../workspace/secrets.ts'
 import {
   aroundSetUp,
   makeWorktree,
@@ -96,6 +97,19 @@ export async function declareReady(owner: Session): Promise<void> {
   const record = await site.read()
   if (record) await takePending(site, record)
   changeWorktree(owner, { phase: 'ready' })
+}
+
+/** What a file tool creates is up for review, so it must be applied and kept too. A secret stays out of git. */
+export function noteCreated(session: Session, event: LoggedEvent): void {
+  if (event.type !== 'message' || event.message.role !== 'tool') return
+  const { diff } = event.message
+  const owner = ownerOf(session)
+  if (owner === null || !diff?.created || isAbsolute(diff.path)) return
+  const { root, repository } = stateOf(owner)
+  const path = repository.prefix + diff.path.replaceAll(sep, '/')
+  if (isSecret(root, resolve(root, path)) || /(^|\/)\.git(\/|$)/i.test(path)) return
+  const { worktrees } = session.host
+  worktrees.inTurn(owner.id, () => worktrees.site(owner.id).addWritten(path)).catch(() => undefined)
 }
 
 function isToolResult(event: LoggedEvent): boolean {

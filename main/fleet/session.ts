@@ -19,6 +19,7 @@ import { reminderDesk } from './reminders.ts'
 import { rowOf } from './rows.ts'
 import { SessionLimits } from './session-limits.ts'
 import { SessionLog } from './session-log.ts'
+import { noteCreated } from './session-worktree.ts'
 import { Tasks } from './tasks.ts'
 
 export interface Relations {
@@ -203,6 +204,7 @@ export class Session {
   #onEvent(event: LoggedEvent): void {
     this.#followCalls(event)
     this.limits.onEvent(event)
+    noteCreated(this, event)
     this.host.publish({ type: 'event', session: this.id, event })
     this.notice(event)
     if (event.type === 'mode-changed' || event.type === 'tools-changed' || event.type === 'deleted') {

@@ -1,5 +1,5 @@
 /** Where a worktree's parts lie, and what Flotilla knows of it. None of that is within an agent's reach. */
-import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises'
+import { appendFile, mkdir, mkdtemp, readFile, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { z } from 'zod'
 import { type Repository, repositorySchema } from '../../../shared/worktree.ts'
@@ -51,6 +51,7 @@ export class Site {
   /** Its refs are under `refs/LABEL/`. */
   readonly label: string
   readonly #file: string
+  readonly #written: string
 
   constructor(dataDir: string, id: string) {
     this.id = id
@@ -59,6 +60,7 @@ export class Site {
     this.index = `${this.home}.index`
     this.label = `flotilla/${id}`
     this.#file = `${this.home}.json`
+    this.#written = `${this.home}.written`
   }
 
   /** It has the name of the user's own folder, which some tools take for the project's. */
@@ -91,8 +93,18 @@ export class Site {
     return record
   }
 
+  /** A file tool has written this file, given from the top. It is work even where git ignores it. */
+  async addWritten(path: string): Promise<void> {
+    await appendFile(this.#written, `${path}\0`)
+  }
+
+  async written(): Promise<string[]> {
+    const text = await readFile(this.#written, 'utf8').catch(nullIfMissing)
+    return [...new Set(text?.split('\0').slice(0, -1))]
+  }
+
   async forget(): Promise<void> {
-    for (const path of [this.index, this.#file]) await rm(path, { force: true })
+    for (const path of [this.index, this.#file, this.#written]) await rm(path, { force: true })
   }
 
   /** Gives the work an empty folder. What a crash leaves of it goes at the next start. */

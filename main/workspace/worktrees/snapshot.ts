@@ -7,6 +7,8 @@ import { type GitOptions, git, gitList, runGit } from '../git.ts'
 export interface SnapshotOptions {
   /** Trees whose files count even where they are ignored. */
   known: string[]
+  /** Relative paths that count even where they are ignored. */
+  also?: string[]
   /** Whether a repository inside counts as plain files, or is left out. */
   nested: 'files' | 'skip'
   /** Whether to leave out an untracked file, by its relative path. */
@@ -25,7 +27,10 @@ export async function copyIndex(from: string, to: string): Promise<void> {
  * Brings the index that `at` names up to date with the files, and returns its tree. `git add` would
  * run git inside any nested repository, under that repository's own settings.
  */
-export async function snapshot(at: GitOptions, { known, nested, without }: SnapshotOptions): Promise<string> {
+export async function snapshot(
+  at: GitOptions,
+  { known, also = [], nested, without }: SnapshotOptions,
+): Promise<string> {
   const fields = await names(['diff-files', '-z', '--name-status', '--no-renames', '--ignore-submodules'], at)
   const changed = fields.filter((_, index) => index % 2 === 1)
   const deleted = changed.filter((_, index) => fields[index * 2] === 'D')
@@ -35,7 +40,11 @@ export async function snapshot(at: GitOptions, { known, nested, without }: Snaps
   const others = (await untracked(at, nested)).filter(
     (path) => !without?.(Buffer.from(path, 'latin1').toString()),
   )
-  await update(at, ['--add', '--remove', '--replace'], [...wanted, ...others])
+  await update(
+    at,
+    ['--add', '--remove', '--replace'],
+    [...wanted, ...others, ...(await filesAmong(at.cwd, also))],
+  )
   for (const tree of known) await update(at, ['--add', '--remove', '--replace'], await unlisted(at, tree))
   return git(['write-tree'], at)
 }

@@ -69,7 +69,8 @@ export async function snapshotFolder(site: Site, record: WorktreeRecord, scratch
   const at = withIndex(inFolder(record.repository, site.root(record.repository)), index)
   await copyIndex(site.index, index)
   await git(['read-tree', '-i', '--reset', record.base], at)
-  return { tree: await snapshot(at, { known: [await tipOf(record)], nested: 'files' }), at }
+  const [tip, also] = await Promise.all([tipOf(record), site.written()])
+  return { tree: await snapshot(at, { known: [tip], also, nested: 'files' }), at }
 }
 
 /** The session's work: the worktree's files, less those that are just as the set-up command left them. */

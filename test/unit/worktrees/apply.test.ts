@@ -212,3 +212,18 @@ test("a worktree whose git files are damaged still applies, with none of that fo
   await settled(bench.fleet, session)
   expect(gitIn(folder, 'status', '--short', '--branch')).toBe(`## ${branch}\n M a.txt\n?? .gitattributes`)
 })
+
+test('an ignored file that the agent wrote is work, and one that a command left is not', async () => {
+  const bench = worktreeBench({ '.gitignore': 'out/\n' })
+  const replies = [
+    calling('write', { path: 'out/report.md', content: 'Findings\n' }),
+    calling('shell', { command: 'touch out/build.o' }),
+  ]
+  bench.engine.reply = () => replies.shift() ?? DONE
+  const { id } = await bench.ready()
+  await bench.fleet.worktrees.settled()
+  expect(await bench.status(id)).toMatchObject({ files: ['out/report.md'], atRisk: true })
+  expect(await bench.apply(id)).toEqual({ type: 'applied', files: ['out/report.md'] })
+  expect(fileIn(bench.project, 'out/report.md')).toBe('Findings\n')
+  expect(await bench.status(id)).toMatchObject({ files: [], unmerged: false })
+})
