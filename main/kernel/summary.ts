@@ -84,7 +84,8 @@ export function listSteps(messages: Message[], maxTokens: number): string {
   const earlier = messages.flatMap((message) =>
     message.role === 'user' && message.about === 'summary' ? summaryIn(message.text).split('\n') : [],
   )
-  const lines = messages.flatMap((message) => lineOf(message, calls))
+  // A model that reads its own loop goes on with it, so a line stands only where it last occurs.
+  const lines = [...new Set(messages.flatMap((message) => lineOf(message, calls)).reverse())].reverse()
   const recent = newest(lines, maxTokens - Math.min(maxTokens / 2, estimateTokens(earlier.join('\n'))))
   return [...newest(earlier, maxTokens - estimateTokens(recent.join('\n'))), ...recent].join('\n')
 }

@@ -219,6 +219,18 @@ test('a conversation is compacted by hand, idle or at the next turn, and a promp
   expect(kinds(session)).toEqual(['prompt', 'text'])
 })
 
+test("Flotilla's own summary names a step that was repeated once", async () => {
+  const { fleet, start } = reading([...reads(1), ...reads(1), ...reads(2).slice(1), DONE], parts(2, 40), {})
+  const session = start(REQUEST)
+  await settled(fleet, session)
+  session.tasks.compact()
+  await until(fleet, () => eventsOf(session, 'compacted').length === 1)
+  expect(eventsOf(session, 'compacted')[0].summary.match(/read \d.txt/g)).toEqual([
+    'read 0.txt',
+    'read 1.txt',
+  ])
+})
+
 test('Stop during a summary leaves the conversation as it was', async () => {
   const { fleet, start } = reading(reads(6), parts(6, 100), { hold: NEVER })
   const session = start(REQUEST)
