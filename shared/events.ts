@@ -45,6 +45,8 @@ export interface TaskWindow {
   windowSource: 'setting' | 'model' | 'server' | 'default'
   /** Set when the model is a server's, whose counts are only claims. */
   endpoint?: true
+  /** Set when the model's template knows no tools, so that it needs more help with them. */
+  untrained?: true
   /** The most that a prompt may hold: the window less the output cap, unless `inputCeiling` is set. */
   budget: number
   /** The budget is the `max_input_tokens` setting. */

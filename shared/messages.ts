@@ -76,8 +76,10 @@ export interface UserMessage {
   /** Who set the reminder that sent this prompt. */
   reminder?: 'user' | 'model'
   noteId?: string
-  /** For a note: it sent the model back to work after an answer, or holds a compaction's summary. */
-  about?: 'keep-working' | 'check' | 'summary'
+  /** For a note: it sent the model back to work after an answer, or holds a compaction's summary or a first look at the project. */
+  about?: 'keep-working' | 'check' | 'claim' | 'summary' | 'look'
+  /** The files that a first look shows. */
+  seen?: Sighting[]
 }
 
 export interface AssistantMessage {

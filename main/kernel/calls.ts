@@ -2,20 +2,22 @@ import type { ToolCall, ToolResult } from '../../shared/messages.ts'
 import type { CallGuard } from './call-guard.ts'
 import { NOT_RUN } from './notes.ts'
 import type { TaskContext } from './task-context.ts'
-import type { ResultLimit } from './toolbox.ts'
+import type { CallContext, ResultLimit } from './toolbox.ts'
+
+type Terms = ResultLimit & Pick<CallContext, 'readFirst'>
 
 /** Runs a reply's calls in order. Each gets a result, also when the task is stopped. */
 export async function runCalls(
   context: TaskContext,
   calls: ToolCall[],
-  limit: ResultLimit,
+  terms: Terms,
   guard: CallGuard,
 ): Promise<ToolResult[]> {
   const results: ToolResult[] = []
   for (const call of calls) {
     context.progress(null)
     await context.unpaused()
-    const result = await runCall(context, call, limit, guard)
+    const result = await runCall(context, call, terms, guard)
     context.conversation.addResult(call, result)
     results.push(result)
   }
@@ -25,7 +27,7 @@ export async function runCalls(
 async function runCall(
   context: TaskContext,
   call: ToolCall,
-  limit: ResultLimit,
+  terms: Terms,
   guard: CallGuard,
 ): Promise<ToolResult> {
   const { signal, toolbox, record, progress, ask } = context
@@ -34,7 +36,7 @@ async function runCall(
   return guard.run(call, () =>
     toolbox.run(call, {
       signal,
-      ...limit,
+      ...terms,
       ask: (request) => ask(request, call.id),
       started: () => record({ type: 'tool-started', callId: call.id }),
       output: (output) => progress({ phase: 'tool', callId: call.id, output }),

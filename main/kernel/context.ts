@@ -34,7 +34,9 @@ export async function fitContext(
       parts,
       bucket,
     }
-    const note = settings.context_lines && bucket > last ? bucketNote(bucket, percent) : null
+    // An untrained model would follow the advice instead of a request that it has not yet begun.
+    const early = room.untrained && conversation.messages.every(({ role }) => role === 'user')
+    const note = settings.context_lines && !early && bucket > last ? bucketNote(bucket, percent) : null
     // A line that would itself call for a compaction is not worth its room.
     if (note === null || size.tokens + note.length / 2 > room.budget) {
       record(measured)

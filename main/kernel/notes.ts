@@ -5,6 +5,7 @@ import { type CheckRun, type DoneCheck, instantText } from '../../shared/limits.
 import type { Message, ToolResult } from '../../shared/messages.ts'
 import type { Untold } from '../../shared/review.ts'
 import { describeOutcome, isClean } from '../../shared/transcript.ts'
+import type { Look } from './toolbox.ts'
 
 export const EMPTY_REPLY_NOTE =
   'Your last reply held no answer and no tool call. Call a tool, or give your answer.'
@@ -12,6 +13,7 @@ export const CUT_OFF_NOTE = 'The output limit cut your reply off. Continue from 
 export const REPEATED_TEXT_NOTE =
   'Your last reply was cut off because it repeated itself. Call a tool, or give your answer once and briefly.'
 export const OVERTHOUGHT_NOTE = 'Your thinking reached its budget. Call a tool, or give your answer.'
+export const NO_CHANGE_NOTE = 'No file has been changed yet. If the task needs a change, make it now.'
 export const PLAN_NOTE =
   'The next request is in plan mode: files can be read and searched, but writes and commands are denied. Its answer is a plan.'
 
@@ -33,6 +35,13 @@ export function repeatedCall(tool: string, refusalsLeft: number): ToolResult {
     text: `Not run: this ${tool} call has given the same result twice, and no file has changed since. That result is above. Take the next step with a different call, or give your answer.${last}`,
     summary: 'repeated',
   }
+}
+
+/** Empty when there is nothing to show. */
+export function lookNote({ names, whole, shown }: Look): string {
+  const listing = names.length > 0 ? [`Files: ${names.join(', ')}${whole ? '' : ' and more'}`] : []
+  const texts = shown.map(({ path, text }) => `${path} holds:\n\`\`\`\n${text.trimEnd()}\n\`\`\``)
+  return [...listing, ...texts].join('\n')
 }
 
 export function deadlineNote({ at, leftMs }: { at: number; leftMs: number }): string {

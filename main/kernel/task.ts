@@ -1,10 +1,13 @@
+import { randomUUID } from 'node:crypto'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Outcome } from '../../shared/events.ts'
 import { CallGuard } from './call-guard.ts'
 import { runCalls } from './calls.ts'
 import { fitContext } from './context.ts'
+import { isEmptyClaim } from './empty-claim.ts'
 import { Finishing } from './finishing.ts'
-import { deadlineNote } from './notes.ts'
+import { lookFirst, mustReadFirst } from './first-look.ts'
+import { deadlineNote, NO_CHANGE_NOTE } from './notes.ts'
 import { ReplyGuard } from './reply-guard.ts'
 import { stopOf, TaskStop } from './stop.ts'
 import type { TaskContext } from './task-context.ts'
@@ -45,6 +48,7 @@ async function begin(context: TaskContext): Promise<Room> {
 
 async function runTurns(context: TaskContext, room: Room, finishing: Finishing): Promise<void> {
   const { conversation, toolbox, inbox, bounds, settings, signal } = context
+  await lookFirst(context, room)
   const replies = new ReplyGuard()
   let calls = { frame: conversation.frame, guard: new CallGuard(toolbox) }
   for (let turns = 0; ; turns++) {
@@ -65,13 +69,22 @@ async function runTurns(context: TaskContext, room: Room, finishing: Finishing):
     const { reply, finish } = await fittedTurn(context, room, settings.thinking && replies.mayThink)
     if (calls.frame !== conversation.frame)
       calls = { frame: conversation.frame, guard: new CallGuard(toolbox) }
-    const results = await runCalls(context, reply.calls, room.result, calls.guard)
+    const terms = { ...room.result, readFirst: mustReadFirst(room, conversation.frame) }
+    const results = await runCalls(context, reply.calls, terms, calls.guard)
     signal.throwIfAborted()
     if (finish === 'aborted')
       throw new FlotillaError('engine', 'The engine ended the reply before it was finished.')
     calls.guard.check()
     const note = replies.review(reply, finish, results)
     if (note !== null) conversation.addNote(note)
+    else if (room.untrained && results.length === 0 && isEmptyClaim(conversation.messages))
+      conversation.add({
+        id: randomUUID(),
+        role: 'user',
+        source: 'note',
+        about: 'claim',
+        text: NO_CHANGE_NOTE,
+      })
     else if (results.length === 0 && (await finishing.settle(room.result))) return
   }
 }

@@ -1,7 +1,7 @@
 import type { AskAnswer, AskRequest } from '../../shared/asks.ts'
 import type { Job } from '../../shared/events.ts'
 import type { CheckRun, DoneCheck } from '../../shared/limits.ts'
-import type { ToolCall, ToolResult } from '../../shared/messages.ts'
+import type { Sighting, ToolCall, ToolResult } from '../../shared/messages.ts'
 
 /** A result's text is clipped to both. */
 export interface ResultLimit {
@@ -10,6 +10,8 @@ export interface ResultLimit {
 }
 
 export interface CallContext extends ResultLimit {
+  /** A file that the session has never seen is then shown instead of overwritten. */
+  readFirst?: boolean
   signal: AbortSignal
   /** Waits for the user. Resolves with null when the task is stopped first. */
   ask(request: AskRequest): Promise<AskAnswer | null>
@@ -21,6 +23,13 @@ export interface CallContext extends ResultLimit {
 
 export type CheckContext = Pick<CallContext, keyof ResultLimit | 'signal' | 'output'>
 
+export interface Look {
+  /** The project's files, or for a large one some of what its top folder holds. */
+  names: string[]
+  whole: boolean
+  shown: { path: string; text: string; seen?: Sighting }[]
+}
+
 /** One session's tools, behind their guardrails. */
 export interface Toolbox {
   /** Never rejects: unknown, invalid, denied, failed and cancelled calls are all results. */
@@ -29,5 +38,7 @@ export interface Toolbox {
   runCheck(check: DoneCheck, context: CheckContext): Promise<CheckRun>
   /** Returns a function that says whether a file of the project has changed since this call. */
   watchFiles(): () => Promise<boolean>
+  /** Lists the project and reads the small files that a prompt names, as far as that needs no approval. */
+  firstLook(prompt: string, context: Omit<CheckContext, 'output'>): Promise<Look>
   runningJobs(): Job[]
 }

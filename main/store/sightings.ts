@@ -10,15 +10,15 @@ export function indexSighting(
   seq: number | bigint,
   event: LoggedEvent,
 ): void {
-  if (event.type === 'message' && event.message.role === 'tool' && event.message.seen) {
-    const { path, hash, wrote } = event.message.seen
-    db.prepare('INSERT INTO sightings VALUES (?, ?, ?, ?, ?, 0)').run(
-      seq,
-      sessionId,
-      path,
-      hash,
-      Number(wrote === true),
-    )
+  if (event.type === 'message' && event.message.role !== 'assistant') {
+    for (const { path, hash, wrote } of [event.message.seen ?? []].flat())
+      db.prepare('INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?, ?, 0)').run(
+        seq,
+        sessionId,
+        path,
+        hash,
+        Number(wrote === true),
+      )
   } else if (event.type === 'rewound') {
     db.prepare(
       `UPDATE sightings SET rewound = ?

@@ -2,7 +2,7 @@ import type { ToolResult } from '../../shared/messages.ts'
 import type { Place } from '../guardrails/place.ts'
 import { planChange, type Revision } from '../workspace/file-change.ts'
 import type { TextFile } from '../workspace/text-file.ts'
-import { lostUpdate, sight } from './seen-files.ts'
+import { lostUpdate, sight, unread } from './seen-files.ts'
 import type { Step, ToolContext } from './tool.ts'
 
 /** The step that `write` and `edit` share. */
@@ -12,7 +12,14 @@ export async function changeStep(
   context: ToolContext,
   revise: (file: TextFile | null) => Revision,
 ): Promise<Step> {
-  const change = await planChange(place.path, place.name, revise, (file) => lostUpdate(place, file, context))
+  const change = await planChange(
+    place.path,
+    place.name,
+    revise,
+    (file) =>
+      lostUpdate(place, file, context) ??
+      (verb === 'overwrite' && context.readFirst ? unread(place, file, context) : null),
+  )
   if ('refusal' in change) return { intent: null, act: async () => change.refusal }
   const creates = change.diff.created
   return {

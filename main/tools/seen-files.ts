@@ -6,6 +6,7 @@ import type { Place } from '../guardrails/place.ts'
 import { diffOf } from '../workspace/diff.ts'
 import { decodeText } from '../workspace/encoding.ts'
 import { Excerpt } from '../workspace/excerpt.ts'
+import { plainLineEnds } from '../workspace/line-ends.ts'
 import { MAX_TEXT_BYTES, type TextFile } from '../workspace/text-file.ts'
 import type { ToolContext } from './tool.ts'
 
@@ -85,4 +86,15 @@ export function lostUpdate(place: Place, file: TextFile | null, context: Context
     0.7,
   )
   return shown(`${fact} What changed:\n${clipped}\nA new call that keeps this change can be applied.`)
+}
+
+/** The refusal to overwrite a file that the session has never seen. A short one is shown with it. */
+export function unread(place: Place, file: TextFile | null, context: Context): ToolResult | null {
+  if (!file?.text.trim() || context.seen.hashes(place.name).length > 0) return null
+  const fact = `Nothing was written, because you had not read ${place.name}.`
+  const refusal = { status: 'error', summary: 'not read yet' } as const
+  const short = file.text.length <= Math.min(MAX_DIFF_CHARS, context.maxChars / 2, context.maxTokens)
+  if (!short || !context.guard.mayQuote(place)) return { ...refusal, text: `${fact} Read it first.` }
+  const text = `${fact} It holds:\n\`\`\`\n${plainLineEnds(file.text).trimEnd()}\n\`\`\``
+  return { ...refusal, text, seen: sight(place, file, context) }
 }

@@ -14,7 +14,7 @@ const LANGUAGE = process.platform === 'win32' && !findGitBash(process.env) ? 'Po
 
 export const shell = defineTool({
   name: 'shell',
-  description: `Run a ${LANGUAGE} command in the project folder.`,
+  description: `Run a ${LANGUAGE} command in the project folder: run a program, move (mv) or delete (rm) a file.`,
   kind: 'command',
   schema: z.object({
     command: systemText,

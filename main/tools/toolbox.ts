@@ -19,6 +19,7 @@ import { looseName, parseArguments, specOf } from './arguments.ts'
 import { askUser } from './ask-user.ts'
 import { delegate } from './delegate.ts'
 import { edit } from './edit.ts'
+import { firstLook } from './first-look.ts'
 import { job } from './job.ts'
 import { read } from './read.ts'
 import { remind } from './remind.ts'
@@ -91,6 +92,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
         reminders: options.reminders,
         mode: () => options.mode(),
         signal: context.signal,
+        readFirst: context.readFirst,
         maxChars: context.maxChars,
         maxTokens: context.maxTokens,
         ask: (request) => context.ask(request),
@@ -108,6 +110,13 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
     watchFiles() {
       const instant = Date.now()
       return () => changedSince(project, instant)
+    },
+    firstLook(prompt, limits) {
+      return firstLook(prompt, options, async (name, args) => {
+        const unasked = { ...limits, ask: () => Promise.resolve(null), started() {}, output() {} }
+        const result = await this.run({ id: '', name, arguments: args }, unasked)
+        return result.status === 'ok' ? result : null
+      })
     },
     runningJobs: () => jobs.running(),
     stopJob: async (id) => jobs.get(id)?.stop(),

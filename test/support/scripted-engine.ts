@@ -31,6 +31,7 @@ export class ScriptedEngine implements Engine {
   readonly requests: TurnRequest[] = []
   reply: (request: TurnRequest) => ScriptedReply | undefined
   window = 8192
+  untrained = false
   /** Makes a turn cost what its text takes, within its output cap. */
   counting = false
 
@@ -54,7 +55,12 @@ export class ScriptedEngine implements Engine {
   }
 
   async prepare() {
-    return { model: 'scripted', window: this.window, windowSource: 'model' } as const
+    return {
+      model: 'scripted',
+      window: this.window,
+      windowSource: 'model',
+      ...(this.untrained && { untrained: true as const }),
+    } as const
   }
 
   async count(_key: string, ahead: Ahead): Promise<PromptSize> {

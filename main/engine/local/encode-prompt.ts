@@ -33,7 +33,9 @@ export function encodePrompt(
     const previous = messages[index - 1]
     // A reply that this model did not sample comes without its thought.
     const join = previous ? profile.join(previous.role, message.role, false) : ''
-    const tokens = Uint32Array.from(vocabulary.encode(join + profile.body(message, frame.tools)))
+    const tokens = Uint32Array.from(
+      vocabulary.encode(join + profile.body(message, frame.tools, messages.slice(0, index))),
+    )
     fresh.messages.set(message.id, tokens)
     return tokens
   })

@@ -30,7 +30,7 @@ export type Sampler = (input: SamplerInput) => AsyncIterable<Token[]>
 export async function* sampleFromModel(input: SamplerInput): AsyncIterable<Token[]> {
   const { loaded, request, sequence, lead, step, alone, payoff } = input
   const { llama, model, profile } = loaded
-  const source = request.plain ? null : profile.grammar(request.frame.tools)
+  const source = request.plain ? null : profile.grammar(request.frame.tools, request.messages)
   const grammar = source === null ? null : await llama.createGrammar({ grammar: source })
   const recommended = profile.sampling(request.thinking)
   const sampling = { ...recommended, temperature: request.temperature ?? recommended.temperature }

@@ -34,7 +34,12 @@ export class Lease implements Engine {
       if (info === null) throw new FlotillaError('engine', 'The engine process is not running.')
       resident.window = info.window
       const windowSource = settings.context === 'auto' ? 'model' : 'setting'
-      return { model: resident.name, window: info.window, windowSource }
+      return {
+        model: resident.name,
+        window: info.window,
+        windowSource,
+        ...(info.profile === 'generic' && { untrained: true }),
+      }
     })
   }
 

@@ -1,10 +1,14 @@
 /** The GBNF that holds a generic reply to one well-formed call of a known tool. */
 import type { JsonObject, ToolSpec } from '../../../shared/messages.ts'
+import { ADD } from './generic-calls.ts'
 import { isObject } from './json-call.ts'
 import { type Parameter, parametersOf } from './parameters.ts'
 
 const JSON_RULES = String.raw`
-string ::= "\"" ([^"\\\x00-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4}))* "\""
+string ::= "\"" ([^"\\\x00-\x09\x0b-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4}))* "\""
+unbraced ::= [^}"\\\x00-\x09\x0b-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
+remark ::= "\"" (unbraced | "}"){0,240} "\""
+content ::= "\"" (unbraced | "}" | "\""+ "}"? unbraced)* "\""+
 integer ::= "-"? ("0" | [1-9] [0-9]{0,14})
 number ::= integer ("." [0-9]{1,15})?
 boolean ::= "true" | "false"
@@ -15,10 +19,21 @@ const TYPE_RULES = ['string', 'integer', 'number', 'boolean', 'object']
 
 const literal = (text: string): string => JSON.stringify(text)
 
+const key = (name: string, first = false): string => literal(`${first ? '' : ', '}"${name}": `)
+
+/**
+ * A model that must first say what is wrong mends it, where it would otherwise copy the file as it is.
+ * `content` may hold bare quotes, so that one which the model forgets to escape does not cut the file short.
+ */
+const FILE_ARGUMENTS = new Map([
+  ['write', `${key('path', true)} string ${key('reason')} remark ${key('content')} content`],
+  [ADD.name, `${key('path', true)} string ${key('content')} content`],
+])
+
 export function callGrammar(tools: ToolSpec[]): string {
   const calls = tools.map((tool) => {
     const head = literal(`${JSON.stringify(tool.name)}, "arguments": {`)
-    return `${head} ${argumentsRule(parametersOf(tool))}`
+    return `${head} ${FILE_ARGUMENTS.get(tool.name) ?? argumentsRule(parametersOf(tool))}`
   })
   return `root ::= ${literal('<tool_call>[{"name": ')} (${calls.join(' | ')}) ${literal('}}]</tool_call>')}${JSON_RULES}`
 }

@@ -1,26 +1,22 @@
 /**
  * Any chat model. The template only wraps turns: tools are described in the system prompt and shown
- * in an example, a grammar holds every reply to one call, and the final answer is an `answer` call.
+ * in examples, a grammar holds every reply to one call, and the final answer is an `answer` call.
  */
 import type { Frame, Message, ToolSpec } from '../../../shared/messages.ts'
 import { AnswerParser } from './answer-parser.ts'
 import { between, type ChatTemplate, FIRST, SECOND } from './chat-template.ts'
+import { ANSWER, shownCall, shownTools, withLineBreaks } from './generic-calls.ts'
 import { exampleMessages } from './generic-example.ts'
 import { callGrammar } from './generic-grammar.ts'
+import { reminderAfter, withheld } from './generic-guidance.ts'
 import { jsonEscaped, spacedJson } from './json-call.ts'
 import { parametersOf } from './parameters.ts'
 import { type Profile, type ProfileFamily, type Role, SAME_TURN, type Shield } from './profile.ts'
 import { TaggedParser } from './tagged-parser.ts'
 
-const ANSWER: ToolSpec = {
-  name: 'answer',
-  description: 'Give the final answer to the user when the task is done.',
-  parameters: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
-}
-
 function systemPrompt({ system, tools }: Frame): string {
   if (tools.length === 0) return system
-  const lines = [...tools, ANSWER].map((tool) => {
+  const lines = shownTools(tools).map((tool) => {
     const names = parametersOf(tool).map(({ name, required }) => (required ? name : `${name}?`))
     return `- ${tool.name}(${names.join(', ')}): ${tool.description}`
   })
@@ -54,30 +50,43 @@ function create(template: ChatTemplate, shield: Shield): Profile {
     return previous === 'assistant' ? toUser : SAME_TURN
   }
 
-  function body(message: Message, tools: ToolSpec[]): string {
+  function body(message: Message, tools: ToolSpec[], earlier: Message[] = []): string {
+    const reminder = reminderAfter(message, earlier)
+    return ownText(message, tools) + (reminder ? `\n${shield(reminder)}` : '')
+  }
+
+  function ownText(message: Message, tools: ToolSpec[]): string {
     if (message.role === 'tool') return `<tool_response>\n${shield(message.text)}\n</tool_response>`
     if (message.role === 'user' || tools.length === 0) return shield(message.text)
     const calls =
       message.calls.length > 0 ? message.calls : [{ name: ANSWER.name, arguments: { text: message.text } }]
-    const list = calls.map((call) => ({ name: call.name, arguments: call.arguments }))
-    return `<tool_call>${shield(spacedJson(list))}</tool_call>`
+    const list = calls.map(shownCall)
+    return `<tool_call>${shield(withLineBreaks(spacedJson(list)))}</tool_call>`
   }
 
   return {
     name: 'generic',
     sampling: () => ({ temperature: 0, topK: 40, topP: 0.95 }),
-    escape: jsonEscaped,
+    escape: (text) => withLineBreaks(jsonEscaped(text)),
     opening(frame) {
       const example = exampleMessages(frame.tools)
       const turns = example.map(
         (message, index) =>
-          body(message, frame.tools) + join(message.role, example[index + 1]?.role ?? 'user'),
+          body(message, frame.tools, example.slice(0, index)) +
+          join(message.role, example[index + 1]?.role ?? 'user'),
       )
       return systemTurn(template, shield(systemPrompt(frame)), frame.createdAt) + turns.join('')
     },
     join,
     body,
-    grammar: (tools) => (tools.length > 0 ? callGrammar([...tools, ANSWER]) : null),
+    grammar(tools, messages = []) {
+      const barred = withheld(
+        messages,
+        tools.map(({ name }) => name),
+      )
+      const offered = shownTools(tools).filter(({ name }) => !barred.includes(name))
+      return tools.length > 0 ? callGrammar(offered.length > 0 ? offered : [ANSWER]) : null
+    },
     parser: (tools) =>
       tools.length > 0 ? new AnswerParser(tools) : new TaggedParser({ tools, inThought: false }),
   }

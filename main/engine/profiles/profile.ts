@@ -36,10 +36,10 @@ export interface Profile {
    * amended so that this reply thinks or does not. `openingStart` is the opening's first few tokens.
    */
   lead?(join: string, thinking: boolean, openingStart: string): string
-  /** A reply is written here only when this model did not sample it. */
-  body(message: Message, tools: ToolSpec[]): string
-  /** The GBNF that a reply must follow, if any. */
-  grammar(tools: ToolSpec[]): string | null
+  /** A reply is written here only when this model did not sample it. `earlier` is the frame up to the message. */
+  body(message: Message, tools: ToolSpec[], earlier?: Message[]): string
+  /** The GBNF that the reply to these messages must follow, if any. */
+  grammar(tools: ToolSpec[], messages?: Message[]): string | null
   /** `prompt` is the join that leads into the reply. */
   parser(tools: ToolSpec[], prompt: string): ReplyParser
 }

@@ -98,13 +98,14 @@ BEGIN INSERT INTO passage_index (passage_index, rowid, text) VALUES ('delete', o
 
 -- Each file that a tool result showed or wrote, as it was then. hash is null for one that was gone.
 CREATE TABLE sightings (
-  seq        INTEGER PRIMARY KEY REFERENCES events (seq) ON DELETE CASCADE,
+  seq        INTEGER NOT NULL REFERENCES events (seq) ON DELETE CASCADE,
   session_id TEXT NOT NULL,
   path       TEXT NOT NULL,
   hash       TEXT,
   wrote      INTEGER NOT NULL,
   -- The event that took it out of the conversation, or 0.
-  rewound    INTEGER NOT NULL
+  rewound    INTEGER NOT NULL,
+  PRIMARY KEY (seq, path)
 ) STRICT;
 CREATE INDEX sightings_by_file ON sightings (session_id, path);
 

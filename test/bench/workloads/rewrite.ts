@@ -39,11 +39,11 @@ export const rewrite: Workload = {
 
     /** `json` holds the call's arguments. */
     function runOf(name: string, call: Call, json: string): Run {
-      const written = new Set(json.split(/\\n|"/))
+      const written = new Set(json.split(/\\n|\n|"/))
       return {
         ...call,
         name,
-        lines: json.split('\\n').length,
+        lines: json.split(/\\n|\n/).length,
         right: wanted.filter((line) => written.has(line)).length,
       }
     }

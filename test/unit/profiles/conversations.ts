@@ -46,7 +46,7 @@ export const ASK = {
 export function promptOf(profile: Profile, messages: Message[], thinking: boolean, used = frame): string {
   const parts = messages.map(
     (message, index) =>
-      profile.body(message, used.tools) +
+      profile.body(message, used.tools, messages.slice(0, index)) +
       profile.join(
         message.role,
         messages[index + 1]?.role ?? 'assistant',

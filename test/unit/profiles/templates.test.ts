@@ -92,10 +92,16 @@ describe('the generic profile', () => {
       prompt.indexOf(frame.system),
       prompt.indexOf('</tool_call>') + '</tool_call>'.length,
     )
-    const turns = [...exampleMessages(frame.tools), ...messages].map((message) => ({
-      role: message.role === 'assistant' ? 'assistant' : 'user',
-      content: profile.body(message, frame.tools),
-    }))
+    const turns: { role: string; content: string }[] = []
+    for (const each of [exampleMessages(frame.tools), messages])
+      for (const [index, message] of each.entries()) {
+        const role = message.role === 'assistant' ? 'assistant' : 'user'
+        const content = profile.body(message, frame.tools, each.slice(0, index))
+        const last = turns.at(-1)
+        // A note shares the turn of its prompt.
+        if (last?.role === role) last.content += `\n\n${content}`
+        else turns.push({ role, content })
+      }
     // Gemma 2 has no system role.
     const all = name.includes('gemma')
       ? turns.with(0, { role: 'user', content: `${system}\n\n${turns[0]?.content}` })

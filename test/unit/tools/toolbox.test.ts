@@ -12,7 +12,7 @@ test('the tools and their arguments keep their public names and order', () => {
   })
   expect(signatures).toEqual([
     'read(path, offset?, limit?)',
-    'write(path, content)',
+    'write(path, content, append?)',
     'edit(path, old, new, all?)',
     'search(pattern?, path?, glob?)',
     'shell(command, timeout_secs?, background?, unsandboxed?)',
@@ -46,7 +46,7 @@ test.for<[string, JsonObject, string]>([
   ['read', { path: 'a', file_path: 'b' }, 'path is given twice'],
   ['write', { path: 'a', content: null }, 'content is missing'],
   ['write', { path: 'a', content: { a: 1 } }, 'content must be a string'],
-  ['write', { path: 'a', content: 'x', append: true }, 'there is no argument append'],
+  ['write', { path: 'a', content: 'x', prepend: true }, 'there is no argument prepend'],
   ['shell', { command: 'true', timeout_secs: -1 }, 'timeout_secs must be more than 0'],
   ['job', { action: 'kill' }, 'action must be one of list, output, wait, stop'],
   ['ask-user', { question: 'Which?', options: 'a or b' }, 'options must be a list of strings'],

@@ -66,3 +66,15 @@ test.for([
   expect(readFileSync(locked, 'utf8')).toBe('kept')
   expect(readdirSync(bench.project)).toHaveLength(4)
 })
+
+test.for([
+  ['a\r\nb\r\n', 'c', 'a\r\nb\r\nc\r\n'],
+  ['a', 'b\n', 'a\nb\n'],
+  ['a\n', '', 'a\n'],
+  ['', 'a', 'a'],
+])('appending to %j the text %j gives %j', async ([before = '', content = '', after]) => {
+  const bench = createBench()
+  bench.put('f', before)
+  expect((await bench.run('write', { path: 'f', content, append: true })).status).toBe('ok')
+  expect(bench.get('f')).toBe(after)
+})

@@ -7,8 +7,8 @@ import { isUtf8 } from 'node:buffer'
 import type { ToolSpec } from '../../../../shared/messages.ts'
 import { parametersOf } from '../../profiles/parameters.ts'
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids exactly these in a string
-const CONTENT = /^(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*$/
+// biome-ignore lint/suspicious/noControlCharactersInRegex: the grammar forbids exactly these in a string
+const CONTENT = /^(?:[^"\\\x00-\x09\x0b-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*$/
 /** Sticky, so that the scan ends at a string that is still open. */
 const STRINGS = /[^"]*"((?:[^"\\]|\\.)*)"/gsy
 

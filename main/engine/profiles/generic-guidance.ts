@@ -1,0 +1,93 @@
+/** How the generic profile keeps a small model on its task: what it repeats, and what the grammar withholds. */
+import type { Message, ToolMessage } from '../../../shared/messages.ts'
+import { ADD } from './generic-calls.ts'
+
+/** A longer request would cost more to repeat than it helps. */
+const MAX_REPEATED_CHARS = 400
+/** Up to this size a file is better written out again: a small model can do that, but seldom an exact edit. */
+const MAX_REWRITTEN_CHARS = 1200
+const ASKS_TO_ADD = /\b(add|append)/i
+/** Such a request spells the edit out, and an edit leaves the rest of the file exactly as it is. */
+const ASKS_TO_REPLACE = /\b(change|replace)\b[^.\n]{1,120}\b(to|with)\b/i
+const LOOKING = ['read', 'search']
+const CHANGING = ['edit', 'write']
+/** After so many failures in a task, the model may say that it cannot be done. */
+const MAX_RETRIES = 3
+
+const isPrompt = (message: Message): boolean => message.role === 'user' && message.source === 'prompt'
+const isResult = (message: Message): message is ToolMessage => message.role === 'tool'
+const hasChanged = ({ diff }: ToolMessage): boolean =>
+  !!diff && (diff.created || diff.added + diff.removed > 0)
+const changedNothing = (result: ToolMessage): boolean => result.diff !== undefined && !hasChanged(result)
+const hasFailed = ({ status }: ToolMessage): boolean => status === 'error' || status === 'invalid'
+
+/** The results since the model was last given work, by a prompt or by a failed check. */
+function resultsOfWork(messages: Message[]): ToolMessage[] {
+  const start = messages.findLastIndex(
+    (message) => isPrompt(message) || (message.role === 'user' && message.about === 'check'),
+  )
+  return messages.slice(start + 1).filter(isResult)
+}
+
+/**
+ * A small model acts on the last thing that it has read, so the request comes again after whatever
+ * leaves it to be done. After a change or a command that worked, that would make it do the work twice.
+ */
+export function reminderAfter(message: Message, earlier: Message[]): string | null {
+  const open = isResult(message)
+    ? hasFailed(message) ||
+      (message.status === 'ok' && LOOKING.includes(message.name)) ||
+      (changedNothing(message) && !resultsOfWork(earlier).some(hasChanged))
+    : message.role === 'user' && ['look', 'check', 'claim'].includes(message.about ?? '')
+  const request = open ? earlier.findLast(isPrompt)?.text : undefined
+  return request && request.length <= MAX_REPEATED_CHARS ? `Task: ${request}` : null
+}
+
+/** The tools that the next reply may not call, `answer` among them. */
+export function withheld(messages: Message[], offered: string[]): string[] {
+  const request = messages.findLast(isPrompt)?.text ?? ''
+  const canRewrite = offered.includes('write') && offered.includes('read') && !messages.some(showsLongFile)
+  const replaces = ASKS_TO_REPLACE.test(request) && offered.includes('edit')
+  const rewrites = canRewrite && !replaces
+  const editsFirst = replaces && resultsOfWork(messages).length === 0
+  // Asked to change a line, it would otherwise add the new one below the old.
+  const adding = ASKS_TO_ADD.test(request)
+  return [
+    ...(rewrites ? ['edit'] : []),
+    ...(editsFirst ? ['write'] : []),
+    ...(adding ? [] : [ADD.name]),
+    ...afterLast(messages),
+  ]
+}
+
+/** Whether the message may hold a long file, a part of one, or a summary in its place. */
+function showsLongFile(message: Message): boolean {
+  if (message.role === 'assistant') return JSON.stringify(message.calls).length > MAX_REWRITTEN_CHARS
+  const long = message.text.length > MAX_REWRITTEN_CHARS
+  if (message.role === 'user') return long || message.about === 'summary'
+  if (message.name === 'search') return /^.+:\d+:/m.test(message.text)
+  return long || /\[This is lines? /.test(message.text)
+}
+
+function afterLast(messages: Message[]): string[] {
+  const last = messages.at(-1)
+  if (last?.role === 'user') return last.about === 'check' || last.about === 'claim' ? ['answer'] : []
+  if (last?.role !== 'tool') return []
+  const [before, latest] = messages
+    .slice(messages.findLastIndex(isPrompt) + 1)
+    .flatMap((message) => (message.role === 'assistant' ? message.calls : []))
+    .slice(-2)
+    .map((call) => JSON.stringify([call.name, call.arguments]))
+  // A greedy model that has made a call twice, or to no effect, makes it for ever if it can.
+  const stuck = changedNothing(last) || (last.name !== 'job' && latest !== undefined && latest === before)
+  const results = resultsOfWork(messages)
+  const misses = results.filter(
+    (result) => CHANGING.includes(result.name) && (hasFailed(result) || changedNothing(result)),
+  )
+  // Its answer would claim the change that has just failed.
+  const unfinished = misses.at(-1) === last && misses.length <= MAX_RETRIES && !results.some(hasChanged)
+  return [
+    ...(stuck ? [last.name, ...(last.name === 'write' ? [ADD.name] : [])] : []),
+    ...(unfinished ? ['answer'] : []),
+  ]
+}
