@@ -11,6 +11,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   'build:server': () => import('./commands/build-server.ts'),
   cli: () => import('./commands/cli.ts'),
   dev: () => import('./commands/dev.ts'),
+  eval: () => import('./commands/eval.ts'),
   package: () => import('./commands/package.ts'),
   setup: () => import('./commands/setup.ts'),
   smoke: () => import('./commands/smoke.ts'),
