@@ -16,7 +16,7 @@ test.each([
   ['--endpoint localhost:8080', '--endpoint must be an http:// or https:// address, not "localhost:8080".'],
   ['--mode yolo', 'plan, ask, auto, unrestricted'],
   ['--image a.png', "unknown option '--image'"],
-  ['--worktree', "unknown option '--worktree'"],
+  ['--worktree', 'is not in a git repository, so it cannot have a worktree.'],
   ['--deadline 5', '--deadline must be a length of time such as 90s, 10m or 2h, not "5".'],
   ['two', 'Put the prompt in quotes.'],
 ])('run %s is bad usage: %s', async (flags, says) => {

@@ -75,8 +75,10 @@ export class SavedStates {
     let worth = held
     for (const state of this.#states) {
       const usable = usableLength(state.tokens, prompt, stepsBack)
-      if (usable - state.tokens.length * LOAD_COST <= worth) continue
-      worth = usable - state.tokens.length * LOAD_COST
+      // A state that the prompt goes on from is always taken, however little it adds to a long opening.
+      const cost = usable === state.tokens.length ? 0 : state.tokens.length * LOAD_COST
+      if (usable - cost <= worth) continue
+      worth = usable - cost
       best = { state, usable }
     }
     return best
