@@ -67,3 +67,10 @@ test('speculation stays on where it pays, and costs next to nothing where it doe
   expect(timeWith(false, () => 6)).toBeLessThan(1.02)
   expect(timeWith(true, (drafted) => 2 * (drafted + 1))).toBeLessThan(1.1)
 })
+
+test('a guess spells line ends as the reply has spelled them', () => {
+  const text = 'the first line\nthe second line\nthe third line'
+  const sources = sourcesOf([{ id: '', role: 'user', source: 'prompt', text }], (same) => same, jsonEscaped)
+  expect(lookUp('the first line\nthe second line', sources, 99)).toBe('\nthe third line')
+  expect(lookUp('the first line\\nthe second line', sources, 99)).toBe('\\nthe third line')
+})

@@ -4,14 +4,14 @@ import type { Message } from '../../../../shared/messages.ts'
 const MATCH_CHARS = [96, 48, 24, 12]
 
 /** The texts that a reply may copy from: the conversation as a call's argument would spell it, and as it is. */
-export function sourcesOf(messages: Message[], escaped: (text: string) => string): string[] {
+export function sourcesOf(messages: Message[], ...spellings: ((text: string) => string)[]): string[] {
   const texts = messages.flatMap((message) =>
     message.role === 'assistant'
       ? message.calls.flatMap((call) => Object.values(call.arguments))
       : message.text,
   )
   const whole = texts.filter((text) => typeof text === 'string').join('\n')
-  return [...new Set([escaped(whole), whole])]
+  return [...new Set([...spellings.map((spell) => spell(whole)), whole])]
 }
 
 /** What followed the end of `reply` the last time that it stood in a source, or earlier in the reply. */

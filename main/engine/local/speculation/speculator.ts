@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto'
 import type { Token } from 'node-llama-cpp'
+import { jsonEscaped } from '../../profiles/json-call.ts'
 import type { Sampling } from '../../profiles/profile.ts'
 import type { SamplerInput } from '../sampler.ts'
 import { endsInFreeString, freeArguments, isWholeContent } from './free-string.ts'
@@ -27,7 +28,8 @@ export class Speculator {
     const { loaded, request } = input
     this.#input = input
     this.#sampling = sampling
-    this.#sources = sourcesOf(request.messages, loaded.profile.escape)
+    // The grammar takes a line end as it is or escaped, and a model may choose either.
+    this.#sources = sourcesOf(request.messages, loaded.profile.escape, ...(grammar ? [jsonEscaped] : []))
     this.#free = grammar ? freeArguments(request.frame.tools) : null
     this.#decode = loaded.vocabulary.decoder()
   }
