@@ -3,6 +3,7 @@ import type { Settings } from '../../shared/settings.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { EngineChoice, Engines, UseOptions } from '../engine/engines.ts'
 import type { Gate } from '../engine/gate.ts'
+import type { Bundled } from '../extensions/bundled.ts'
 import type { Spend } from '../limits/spend.ts'
 import type { Store } from '../store/store.ts'
 import type { Battery } from './battery.ts'
@@ -30,6 +31,7 @@ export interface FleetHost {
     options?: UseOptions,
   ): Promise<Value>
   engines: Pick<Engines, 'setPaused' | 'setShown' | 'forget'>
+  bundled?: Bundled
 }
 
 /** What a session needs of its fleet. */

@@ -1,7 +1,7 @@
 import './settings.css'
 import type { LucideIcon } from 'lucide-react'
 import { Tabs } from 'radix-ui'
-import type { ReactNode } from 'react'
+import { Fragment, type ReactNode } from 'react'
 import { Modal } from '../ui/Modal.tsx'
 
 interface Props<Page> {
@@ -15,7 +15,9 @@ interface Props<Page> {
 }
 
 /** A dialog of settings, with the list of its pages at the side. */
-export function PagedDialog<Page extends { name: string; icon: LucideIcon }>(props: Props<Page>): ReactNode {
+export function PagedDialog<Page extends { name: string; icon: LucideIcon; group?: string }>(
+  props: Props<Page>,
+): ReactNode {
   const { title, footer, pages, page, onTurn, children } = props
 
   /** A field saves when it loses the focus, and gets no blur event once its page is unmounted. */
@@ -28,11 +30,18 @@ export function PagedDialog<Page extends { name: string; icon: LucideIcon }>(pro
     <Modal title={title} className="settings-dialog" footer={footer}>
       <Tabs.Root className="settings-pages" orientation="vertical" value={page} onValueChange={turnTo}>
         <Tabs.List className="settings-nav" aria-label="Pages">
-          {pages.map(({ name, icon: Icon }) => (
-            <Tabs.Trigger key={name} value={name}>
-              <Icon size={15} />
-              {name}
-            </Tabs.Trigger>
+          {pages.map(({ name, icon: Icon, group }, index) => (
+            <Fragment key={name}>
+              {group !== pages[index - 1]?.group && (
+                <p className="settings-group" aria-hidden>
+                  {group}
+                </p>
+              )}
+              <Tabs.Trigger value={name}>
+                <Icon size={15} />
+                {name}
+              </Tabs.Trigger>
+            </Fragment>
           ))}
         </Tabs.List>
         {pages.map((each) => (

@@ -17,6 +17,8 @@ import { fieldsOf } from './FieldSections.tsx'
 interface Page {
   name: string
   icon: LucideIcon
+  /** The heading that it stands under in the list. */
+  group?: 'Extend'
   Content: ComponentType
 }
 
