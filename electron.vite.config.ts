@@ -23,6 +23,7 @@ export default defineConfig({
           index: resolve('main/index.ts'),
           cli: resolve('main/cli/index.ts'),
           worker: resolve('main/engine/local/worker.ts'),
+          isolate: resolve('main/isolate/child.ts'),
         },
         // Shared chunks stay beside the entries, so any module finds worker.js from its import.meta.url.
         output: { entryFileNames: '[name].js', chunkFileNames: 'chunk-[hash].js' },

@@ -2,6 +2,7 @@
 
 import type { ApprovalEvent } from './approvals.ts'
 import type { Ask, AskAnswer } from './asks.ts'
+import type { Attachment } from './attachments.ts'
 import type { ErrorData } from './errors.ts'
 import type { Kind } from './kinds.ts'
 import type { CheckRun, ContextParts, LimitsPatch } from './limits.ts'
@@ -78,6 +79,7 @@ export interface SessionOrigin {
 export interface Prompt {
   promptId: string
   text: string
+  attachments?: Attachment[]
   /** What the command line set for this one task. */
   settings?: SettingsPatch
   /** Delivered at the running task's next turn, instead of waiting for its end. */

@@ -1,4 +1,5 @@
 /** The conversation as the log stores it and the model reads it. */
+import type { Attachment, ImageAttachment } from './attachments.ts'
 import type { SandboxReport } from './sandbox.ts'
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
@@ -57,6 +58,7 @@ export interface ToolResult {
   /** Where a command ran. */
   sandbox?: SandboxReport
   seen?: Sighting
+  images?: ImageAttachment[]
   /** The session that the call started. */
   child?: string
 }
@@ -67,6 +69,7 @@ export interface UserMessage {
   /** A `note` is the kernel's own text: what ended the last task, or a nudge. A `report` is a child's answer, and `background` the user's note. */
   source: 'prompt' | 'note' | 'report' | 'background'
   text: string
+  attachments?: Attachment[]
   /** For a note that holds until the next of its sort, so that a compaction carries it. */
   standing?: 'mode' | 'kind'
   /** The session that a report comes from. */

@@ -9,6 +9,7 @@ import { EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
 import type { Repository } from '../../shared/worktree.ts'
 import { Gate } from '../engine/gate.ts'
+import { ImageStore } from '../images/store.ts'
 import { Spend } from '../limits/spend.ts'
 import { Battery } from './battery.ts'
 import { forkInto } from './branching.ts'
@@ -59,6 +60,7 @@ export class Fleet {
       battery: new Battery(),
       spend: new Spend(),
       histories: new Histories(host, this.#sessions),
+      images: new ImageStore(host.dataDir, host.store.references, host.now),
       worktrees: new Worktrees(host.dataDir),
       asleepAfterMs: () => this.#asleepAfterMs,
       publish: (event) => this.#publish(event),
@@ -68,6 +70,7 @@ export class Fleet {
       this.#add(id, state, this.#sessions.get(state.parent ?? '') ?? null)
     this.#host.histories.recover()
     this.#eraseClosed()
+    this.images.sweep()
     this.worktrees.sweep((id) => this.#sessions.has(id))
     for (const { tasks } of this.#sessions.values()) tasks.recover()
     for (const { children } of this.#sessions.values()) children.recover()
@@ -76,6 +79,10 @@ export class Fleet {
 
   get worktrees(): Worktrees {
     return this.#host.worktrees
+  }
+
+  get images(): ImageStore {
+    return this.#host.images
   }
 
   get paused(): boolean {
@@ -237,6 +244,7 @@ export class Fleet {
     await Promise.all(sessions.map((session) => session.stopJobs()))
     this.#cancelSleep()
     this.#eraseClosed()
+    this.images.close()
     await this.#host.histories.close()
     await this.worktrees.settled()
   }
@@ -268,7 +276,8 @@ export class Fleet {
   #erase(session: Session): void {
     for (const { id } of session.tree) this.#host.engines.forget(id)
     this.#host.histories.forget(session)
-    this.#host.store.erase(session.tree.map(({ id }) => id))
+    const ids = session.tree.map(({ id }) => id)
+    this.images.eraseWith(ids, () => this.#host.store.erase(ids))
     if (session.log.state.worktree) this.worktrees.release(session.id)
     this.#forget(session)
   }

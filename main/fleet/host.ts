@@ -4,6 +4,7 @@ import type { Engine } from '../engine/engine.ts'
 import type { EngineChoice, Engines, UseOptions } from '../engine/engines.ts'
 import type { Gate } from '../engine/gate.ts'
 import type { Bundled } from '../extensions/bundled.ts'
+import type { ImageStore } from '../images/store.ts'
 import type { Spend } from '../limits/spend.ts'
 import type { Store } from '../store/store.ts'
 import type { Battery } from './battery.ts'
@@ -40,6 +41,7 @@ export interface SessionHost extends FleetHost {
   battery: Battery
   spend: Spend
   histories: Histories
+  images: ImageStore
   worktrees: Worktrees
   asleepAfterMs(): number
   publish(event: FleetEvent): void

@@ -6,6 +6,7 @@ import type { SessionRow } from '../../shared/rail.ts'
 import { type LiveEvent, railEffect } from '../../shared/rail-effect.ts'
 import type { SessionState } from '../../shared/session-state.ts'
 import { MODES, type Mode } from '../../shared/settings.ts'
+import { type SessionAttachments, sessionAttachments } from '../images/session-attachments.ts'
 import { createToolbox, type SessionToolbox } from '../tools/toolbox.ts'
 import { permissionsOf } from './approvals.ts'
 import { Asks } from './asks.ts'
@@ -83,6 +84,10 @@ export class Session {
     return this.#viewers > 0
   }
 
+  get attachments(): SessionAttachments {
+    return sessionAttachments(this.host.images, this.id)
+  }
+
   get jobs(): Job[] {
     return this.#toolbox?.runningJobs() ?? []
   }
@@ -122,6 +127,7 @@ export class Session {
       mode: () => modeOf(this.lineage),
       allows: (tool) => allowsTool(this.lineage, tool),
       permissions: permissionsOf(this),
+      attachments: this.attachments,
       seen: this.host.store.seenFiles(this.id),
       delegate: (request) => this.children.start(request).id,
       status: () => this.limits.status(),

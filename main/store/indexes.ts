@@ -1,12 +1,14 @@
 import type { LoggedEvent } from '../../shared/events.ts'
 import { shownMessages } from '../../shared/shown-messages.ts'
 import type { Database } from './database.ts'
+import { indexReferences } from './references.ts'
 import { passagesOf } from './search.ts'
 import { indexSighting } from './sightings.ts'
 
 /** Keeps the tables that index the log in step with a new event. Runs in the event's transaction. */
 export function indexEvent(db: Database, sessionId: string, seq: number | bigint, event: LoggedEvent): void {
   indexSighting(db, sessionId, seq, event)
+  indexReferences(db, sessionId, seq, event)
   switch (event.type) {
     case 'frame-started':
       db.prepare('INSERT INTO frames VALUES (?, ?)').run(event.frame.id, seq)

@@ -9,6 +9,7 @@ import { Days } from './days.ts'
 import { FileEvents } from './file-events.ts'
 import { indexEvent } from './indexes.ts'
 import { Projects } from './projects.ts'
+import { References } from './references.ts'
 import { recentPrompts, searchPassages } from './search.ts'
 import { seenFilesOf } from './sightings.ts'
 
@@ -28,12 +29,14 @@ export class Store {
   readonly projects: Projects
   readonly days: Days
   readonly files: FileEvents
+  readonly references: References
   readonly #db: Database
 
   constructor(db: Database) {
     this.#db = db
     this.projects = new Projects(db, (work) => this.#write(work))
     this.days = new Days(db)
+    this.references = new References(db, (work) => this.#write(work))
     this.files = new FileEvents(db, (work) => this.#write(work))
   }
 

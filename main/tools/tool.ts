@@ -7,6 +7,7 @@ import type { Guard } from '../guardrails/guard.ts'
 import type { Folders } from '../guardrails/place.ts'
 import type { Access } from '../guardrails/policy.ts'
 import type { Sandbox } from '../guardrails/sandbox/sandbox.ts'
+import type { SessionAttachments } from '../images/session-attachments.ts'
 import type { CallContext } from '../kernel/toolbox.ts'
 import type { Jobs } from '../workspace/commands/jobs.ts'
 import type { ReminderDesk } from './remind.ts'
@@ -16,6 +17,7 @@ export interface ToolContext extends Folders, Omit<CallContext, 'started'> {
   mode(): Mode
   guard: Guard
   seen: SeenFiles
+  attachments: SessionAttachments
   jobs: Jobs
   track: Track
   sandbox: Sandbox

@@ -39,6 +39,7 @@ export interface ToolboxOptions {
   allows(tool: string): boolean
   permissions: Permissions
   seen: ToolContext['seen']
+  attachments: ToolContext['attachments']
   delegate: ToolContext['delegate']
   status: ToolContext['status']
   reminders: ToolContext['reminders']
@@ -87,6 +88,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
         track,
         sandbox,
         seen: options.seen,
+        attachments: options.attachments,
         delegate: options.delegate,
         status: options.status,
         reminders: options.reminders,

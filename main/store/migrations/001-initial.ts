@@ -115,6 +115,22 @@ CREATE TABLE seen_texts (
   text BLOB NOT NULL
 ) STRICT;
 
+-- References to the image store. holder is a session, or a composer that has none yet. seq is the event that sent it.
+CREATE TABLE attachments (
+  holder TEXT NOT NULL,
+  id     TEXT NOT NULL,
+  hash   TEXT NOT NULL,
+  state  TEXT NOT NULL,
+  at     INTEGER NOT NULL,
+  seq    INTEGER,
+  data   TEXT NOT NULL,
+  PRIMARY KEY (id, holder)
+) STRICT;
+CREATE INDEX attachments_by_holder ON attachments (holder);
+CREATE INDEX attachments_by_hash ON attachments (hash);
+CREATE TRIGGER attachments_go_with_session AFTER DELETE ON sessions
+BEGIN DELETE FROM attachments WHERE holder = old.id; END;
+
 -- Spend by UTC day. It outlives sessions, or deleting one would lift the daily ceiling. A chat's project is ''.
 CREATE TABLE days (
   day     TEXT NOT NULL,

@@ -1,5 +1,7 @@
 /** A process that owns a toolbox: runs each command in the current folder and prints its text. */
+
 import { createToolbox } from '../../../main/tools/toolbox.ts'
+import { NO_ATTACHMENTS } from '../../support/no-attachments.ts'
 
 const project = process.cwd()
 const toolbox = createToolbox({
@@ -10,6 +12,7 @@ const toolbox = createToolbox({
   permissions: { rules: () => ({ rules: [], error: null }), grants: () => [], grant() {} },
   seen: { hashes: () => [], text: () => null, keep() {} },
   delegate: () => 'child',
+  attachments: NO_ATTACHMENTS,
   onJobsChange() {},
 })
 for (const command of process.argv.slice(2)) {

@@ -10,6 +10,7 @@ import type { JsonObject, ToolResult } from '../../../shared/messages.ts'
 import type { Rule } from '../../../shared/rules.ts'
 import { type Allowances, NO_ALLOWANCES } from '../../../shared/sandbox.ts'
 import type { Mode } from '../../../shared/settings.ts'
+import { NO_ATTACHMENTS } from '../../support/no-attachments.ts'
 
 /** A toolbox on real folders, with a user who answers as told. */
 export interface Bench {
@@ -60,6 +61,7 @@ export function createBench(
     },
     seen: { hashes: () => [], text: () => null, keep() {} },
     delegate: () => 'child',
+    attachments: NO_ATTACHMENTS,
     onJobsChange,
   })
   onTestFinished(() => toolbox.stopJobs())

@@ -1,0 +1,63 @@
+/** The isolate's job that turns any image into the one that is stored. Only its pixels are kept. */
+
+import { FastResizeFilter, ResizeFit, Transformer } from '@napi-rs/image'
+import { type ImageAttachment, MAX_IMAGE_SIDE } from '../../shared/attachments.ts'
+import { FlotillaError } from '../../shared/errors.ts'
+import { bufferOf, type ImageFormat } from './header.ts'
+import { orientationOf, type Pixels, upright } from './orientation.ts'
+
+interface Encoded {
+  bytes: Uint8Array
+  format: ImageFormat
+  name: string
+}
+
+type Decoded = Pick<ImageAttachment, 'mime' | 'width' | 'height'> & { data: Uint8Array }
+
+const PHOTO_FORMATS: ImageFormat[] = ['JPEG', 'HEIC', 'AVIF']
+const JPEG_QUALITY = 90
+
+export async function decodeImage({ bytes, format, name }: Encoded): Promise<Decoded> {
+  const small = await shrink(bytes, format).catch((cause: unknown) => {
+    throw new FlotillaError('input', `${name} cannot be decoded: the ${format} is damaged or cut off.`, {
+      cause,
+    })
+  })
+  const { data, width, height } = upright(small, orientationOf(bytes, format))
+  const image = Transformer.fromRgbaPixels(data, width, height)
+  return PHOTO_FORMATS.includes(format) && isOpaque(data)
+    ? { data: await image.jpeg(JPEG_QUALITY), mime: 'image/jpeg', width, height }
+    : { data: await image.png(), mime: 'image/png', width, height }
+}
+
+async function shrink(bytes: Uint8Array, format: ImageFormat): Promise<Pixels> {
+  const image = await open(bytes, format)
+  const full = await image.metadata()
+  const scale = Math.min(1, MAX_IMAGE_SIDE / Math.max(full.width, full.height))
+  const width = Math.max(1, Math.round(full.width * scale))
+  const height = Math.max(1, Math.round(full.height * scale))
+  // Even at the same size, since this brings every colour type to four bytes a pixel.
+  image.fastResize({ width, height, fit: ResizeFit.Fill, filter: FastResizeFilter.CatmullRom })
+  return { data: await image.rawPixels(), width, height }
+}
+
+async function open(bytes: Uint8Array, format: ImageFormat): Promise<Transformer> {
+  if (format === 'JPEG' && !hasJpegEnd(bufferOf(bytes))) throw new Error('The last scan has no end.')
+  if (format !== 'HEIC') return new Transformer(bytes)
+  const { default: decodeHeic } = await import('heic-decode')
+  const { data, width, height } = await decodeHeic({ buffer: bytes })
+  return Transformer.fromRgbaPixels(data, width, height)
+}
+
+/** The decoder would fill what is missing with grey. Segments are skipped whole, since a thumbnail has an end too. */
+function hasJpegEnd(data: Buffer): boolean {
+  let at = 2
+  while (data[at] === 0xff && data[at + 1] !== 0xda)
+    at += data[at + 1] === 0xff ? 1 : 2 + data.readUInt16BE(at + 2)
+  return data.includes(Buffer.of(0xff, 0xd9), at)
+}
+
+function isOpaque(data: Uint8Array): boolean {
+  for (let at = 3; at < data.length; at += 4) if (data[at] !== 0xff) return false
+  return true
+}

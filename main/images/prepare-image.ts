@@ -1,0 +1,44 @@
+import { type ImageAttachment, MAX_ATTACHMENT_BYTES, MAX_MEGAPIXELS } from '../../shared/attachments.ts'
+import { FlotillaError } from '../../shared/errors.ts'
+import { runIsolated } from '../isolate/isolate.ts'
+import { imageFormat, imageSize } from './header.ts'
+
+export type PreparedImage = Pick<ImageAttachment, 'mime' | 'width' | 'height'> & { data: Buffer }
+
+/** Refuses what has no bytes, or too many. */
+export function checkSize(bytes: number, name: string): void {
+  if (bytes === 0) throw new FlotillaError('input', `${name} is empty.`)
+  if (bytes > MAX_ATTACHMENT_BYTES) {
+    const size = (Math.ceil(bytes / 1e5) / 10).toLocaleString('en')
+    throw new FlotillaError('input', `${name} is ${size} MB. The limit is ${MAX_ATTACHMENT_BYTES / 1e6} MB.`)
+  }
+}
+
+/** An image as it is stored: upright, small and with no metadata. Its limits are checked before it is decoded. */
+export async function prepareImage(
+  bytes: Uint8Array,
+  name: string,
+  signal?: AbortSignal,
+): Promise<PreparedImage> {
+  checkSize(bytes.length, name)
+  const format = imageFormat(bytes)
+  if (format === null) {
+    throw new FlotillaError(
+      'input',
+      `${name} is not an image: its contents are not PNG, JPEG, WebP, GIF, BMP, TIFF, AVIF or HEIC.`,
+    )
+  }
+  const size = imageSize(bytes, format)
+  if (size === null)
+    throw new FlotillaError('input', `${name} is damaged or cut off: its ${format} header gives no size.`)
+  if (size.width * size.height > MAX_MEGAPIXELS * 1e6) {
+    const sides = [size.width, size.height].map((side) => side.toLocaleString('en')).join(' × ')
+    throw new FlotillaError('input', `${name} is ${sides} pixels. The limit is ${MAX_MEGAPIXELS} megapixels.`)
+  }
+  const { data, ...shape } = await runIsolated(
+    'decode-image',
+    { bytes, format, name },
+    { doing: `Decoding ${name}`, signal, memoryMb: 2_000 },
+  )
+  return { ...shape, data: Buffer.from(data.buffer, data.byteOffset, data.length) }
+}

@@ -1,0 +1,129 @@
+import { randomUUID } from 'node:crypto'
+import { readdirSync, rmSync, statSync } from 'node:fs'
+import { mkdir, readFile, stat } from 'node:fs/promises'
+import { join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import type { Attachment, DocumentAttachment, ImageAttachment } from '../../shared/attachments.ts'
+import { FlotillaError } from '../../shared/errors.ts'
+import type { References } from '../store/references.ts'
+import { causeOf, nullIfMissing } from '../workspace/file-errors.ts'
+import { hashOf } from '../workspace/history/objects.ts'
+import { freeName } from './names.ts'
+
+export const GRACE_MS = 24 * 60 * 60_000
+
+type Assigned = 'id' | 'hash' | 'bytes'
+export type Description = Omit<ImageAttachment, Assigned> | Omit<DocumentAttachment, Assigned>
+
+/** The bytes of every image and attached document, each stored once under its SHA-256. */
+export class ImageStore {
+  readonly references: References
+  readonly #folder: string
+  readonly #now: () => number
+  readonly #removalListeners = new Set<(hash: string) => void>()
+  #timer: NodeJS.Timeout | undefined
+
+  constructor(dataDir: string, references: References, now: () => number) {
+    this.references = references
+    this.#folder = join(dataDir, 'images')
+    this.#now = now
+  }
+
+  /** Records a reference, then stores the bytes. Unless a composer or a message takes it, it lapses in a day. */
+  async put<Described extends Description>(
+    holder: string,
+    data: Buffer,
+    description: Described,
+  ): Promise<Described & Pick<Attachment, Assigned>> {
+    const hash = await hashOf(data)
+    const others = this.references.list(holder, 'held', 'pending', 'queued', 'sent')
+    const name = freeName(description.name, hash, others)
+    const attachment = { ...description, id: randomUUID(), hash, name, bytes: data.length }
+    this.references.set(holder, attachment, 'held', this.#now())
+    this.#plan(this.#now())
+    const path = join(this.#folder, hash)
+    try {
+      await mkdir(this.#folder, { recursive: true, mode: 0o700 })
+      if ((await stat(path).catch(nullIfMissing))?.size !== data.length)
+        await writeFileAtomic(path, data, { mode: 0o600 })
+    } catch (error) {
+      throw new FlotillaError('store', `${description.name} cannot be stored: ${causeOf(error)}.`)
+    }
+    return attachment
+  }
+
+  /** Puts a reference in its holder's composer, or takes it back. */
+  mark(holder: string, attachment: Attachment, state: 'pending' | 'removed'): void {
+    this.references.set(holder, attachment, state, this.#now())
+    this.#plan(this.#now())
+  }
+
+  /** The stored file, which must not be written to. No reference, no path. */
+  pathOf(holder: string, { hash, name }: Pick<Attachment, 'hash' | 'name'>): string {
+    if (!this.references.holds(holder, hash))
+      throw new FlotillaError('input', `${name} is not attached to this session.`)
+    return join(this.#folder, hash)
+  }
+
+  async read(holder: string, attachment: Pick<Attachment, 'hash' | 'name'>): Promise<Buffer> {
+    const data = await readFile(this.pathOf(holder, attachment)).catch(nullIfMissing)
+    if (data && (await hashOf(data)) === attachment.hash) return data
+    const why = data ? 'is damaged' : 'is gone from the data folder'
+    throw new FlotillaError('store', `The stored copy of ${attachment.name} ${why}. Attach it again.`)
+  }
+
+  /** Hears of each file just before it is removed, to drop what was derived from it. */
+  onRemove(listener: (hash: string) => void): void {
+    this.#removalListeners.add(listener)
+  }
+
+  /** Runs `erase`, which removes these sessions, and then removes at once the files that only they held. */
+  eraseWith(sessions: string[], erase: () => void): void {
+    const hashes = this.references.hashesOf(sessions)
+    erase()
+    for (const hash of hashes) if (!this.references.holds(null, hash)) this.#remove(hash)
+  }
+
+  /** Removes the files that nobody has held for a day. Nothing can come between a check and its removal. */
+  sweep(): void {
+    this.close()
+    const until = this.#now() - GRACE_MS
+    const oldest = this.references.expire(until)
+    let next = oldest ?? Number.POSITIVE_INFINITY
+    const present = statSync(this.#folder, { throwIfNoEntry: false })?.isDirectory()
+    for (const name of present ? readdirSync(this.#folder) : []) {
+      // A file that is being written has its hash before the dot.
+      if (this.references.knows(name.replace(/\..*/, ''))) continue
+      const written = statSync(join(this.#folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0
+      if (written <= until) this.#remove(name)
+      else next = Math.min(next, written)
+    }
+    if (Number.isFinite(next)) this.#plan(next)
+  }
+
+  close(): void {
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+  }
+
+  /** One timer, for whichever grace ends first. */
+  #plan(since: number): void {
+    const sweep = (): void => {
+      try {
+        this.sweep()
+      } catch {
+        // The next start sweeps again.
+      }
+    }
+    this.#timer ??= setTimeout(sweep, Math.min(since + GRACE_MS - this.#now(), GRACE_MS)).unref()
+  }
+
+  #remove(name: string): void {
+    try {
+      for (const listener of this.#removalListeners) listener(name)
+      rmSync(join(this.#folder, name), { force: true })
+    } catch {
+      // Windows keeps a file that is open. It has no reference now, so a later sweep takes it.
+    }
+  }
+}

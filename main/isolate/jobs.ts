@@ -1,0 +1,12 @@
+/**
+ * The jobs that run in a process of their own. A job is `(input, context: JobContext) => Promise<output>`, and
+ * both values cross by structured clone, so a Buffer may arrive as a Uint8Array. Each is loaded on first use.
+ */
+export const JOBS = {
+  'decode-image': async () => (await import('../images/decode.ts')).decodeImage,
+}
+
+export type JobName = keyof typeof JOBS
+type JobOf<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>>
+export type JobInput<Name extends JobName> = Parameters<JobOf<Name>>[0]
+export type JobOutput<Name extends JobName> = Awaited<ReturnType<JobOf<Name>>>
