@@ -22,6 +22,10 @@ files:
   # Commands are parsed by the WebAssembly build of the grammar.
   - "!node_modules/tree-sitter-bash/{bindings,prebuilds,queries,src}{,/**}"
   - "!node_modules/web-tree-sitter/debug{,/**}"
+  # On Node, tesseract.js loads one of the two SIMD builds that have both engines, and OCR one set of data.
+  - "!node_modules/tesseract.js-core/{*.wasm.js,*-lstm.*,tesseract-core.*}"
+  - "!node_modules/tesseract.js/{dist,docs,examples,scripts}{,/**}"
+  - "!node_modules/@tesseract.js-data/eng/4.0.0{,/**}"
   - "!node_modules/**/*.{map,d.mts,d.cts}"
 
 # The engine's worker runs on a plain Node, which cannot read the archive. The system, too, can load

@@ -29,6 +29,7 @@ import { type ReviewResults, reviewCommands } from './review.ts'
 import { ruleSchema, type Trial } from './rules.ts'
 import type { SandboxStatus } from './sandbox.ts'
 import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
+import { type VisionResults, visionCommands } from './vision.ts'
 import { type WorktreeResults, worktreeCommandSchema } from './worktree.ts'
 
 export const MAX_PROMPT_CHARS = 1_000_000
@@ -142,6 +143,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('rules.try', { command: path, project: path.nullable() }),
   command('approvals.list', {}),
   command('approvals.revoke', { id }),
+  ...visionCommands,
   command('job.stop', { session: id, job: z.int() }),
   command('sandbox.status', {}),
   ...worktreeCommandSchema.options,
@@ -192,7 +194,7 @@ export interface ToolSwitch {
   on: boolean
 }
 
-interface Results extends ReviewResults, WorktreeResults {
+interface Results extends VisionResults, ReviewResults, WorktreeResults {
   'session.status': SessionStatus
   'check.read': LimitResults['check.read']
   'usage.read': LimitResults['usage.read']

@@ -14,6 +14,7 @@ import type { Reminded, ReminderEvent } from './reminders.ts'
 import type { ReviewEvent } from './review.ts'
 import type { Mode, SettingsPatch } from './settings.ts'
 import type { Tokens } from './usage.ts'
+import type { ImageProgress } from './vision.ts'
 import type { WorktreeEvent, WorktreeProgress } from './worktree.ts'
 
 /** A limit or guard that ended a task. */
@@ -48,6 +49,8 @@ export interface TaskWindow {
   endpoint?: true
   /** Set when the model's template knows no tools, so that it needs more help with them. */
   untrained?: true
+  /** Set when the model is sent images as they are. */
+  takesImages?: true
   /** The most that a prompt may hold: the window less the output cap, unless `inputCeiling` is set. */
   budget: number
   /** The budget is the `max_input_tokens` setting. */
@@ -233,6 +236,7 @@ export type Progress =
   | { phase: 'spend' }
   | { phase: 'compacting' }
   | WorktreeProgress
+  | ImageProgress
   /** The done check runs. */
   | { phase: 'check'; output: string }
   /** `output` is the tail of what the running command has printed. */

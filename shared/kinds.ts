@@ -18,7 +18,7 @@ export const BUILT_IN_KINDS: Record<string, Kind> = {
   work: { description: 'Reads, changes files and runs commands.' },
   explore: {
     description: 'Reads and searches, and changes nothing.',
-    tools: ['read', 'search', 'ask-user', 'delegate', 'session-status'],
+    tools: ['read', 'search', 'look', 'ask-user', 'delegate', 'session-status'],
     instructions: 'You can only read and search. Your answer is what you found, with the files that show it.',
   },
   chat: { description: 'Talks, with no project and no tools.', tools: [] },
@@ -40,6 +40,7 @@ export const TOOL_NAMES = [
   'delegate',
   'session-status',
   'remind',
+  'look',
 ] as const
 
 export function kindAllows({ tools, hide }: Kind, tool: string): boolean {

@@ -1,6 +1,8 @@
 /** The conversation as the log stores it and the model reads it. */
+
 import type { Attachment, ImageAttachment } from './attachments.ts'
 import type { SandboxReport } from './sandbox.ts'
+import type { Reading } from './vision.ts'
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
 export type JsonObject = { [key: string]: Json }
@@ -59,6 +61,8 @@ export interface ToolResult {
   sandbox?: SandboxReport
   seen?: Sighting
   images?: ImageAttachment[]
+  /** What the model asked about those images. */
+  question?: string
   /** The session that the call started. */
   child?: string
 }
@@ -81,6 +85,8 @@ export interface UserMessage {
   noteId?: string
   /** For a note: it sent the model back to work after an answer, or holds a compaction's summary or a first look at the project. */
   about?: 'keep-working' | 'check' | 'claim' | 'summary' | 'look'
+  /** For a note: the image that it tells of. */
+  reading?: Reading
   /** The files that a first look shows. */
   seen?: Sighting[]
 }

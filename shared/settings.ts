@@ -36,6 +36,8 @@ const fields = {
   /** An idle model is unloaded after this long. 0 keeps it. */
   unload_minutes: z.int().min(0).max(100_000),
   profile: z.enum(['auto', ...PROFILES]),
+  /** The library's model that describes images, by path or name, or `auto` or `off`. */
+  vision_model: z.string().trim().min(1).max(32_768),
   max_output: autoOr(16, 1_048_576),
   temperature: z.union([z.literal('auto'), z.number().min(0).max(2)], {
     error: 'must be auto or a number from 0 to 2',
@@ -94,6 +96,7 @@ export const DEFAULT_SETTINGS: Settings = {
   saved_state_gb: 10,
   unload_minutes: 15,
   profile: 'auto',
+  vision_model: 'auto',
   max_output: 'auto',
   temperature: 'auto',
   thinking: true,

@@ -5,6 +5,7 @@ import type { CheckRun } from './limits.ts'
 import type { Message, ToolCall, ToolResult } from './messages.ts'
 import { type Note, noteIn } from './notes.ts'
 import { type RewindRow, withRewind } from './transcript-rewinds.ts'
+import type { Reading } from './vision.ts'
 
 export type TranscriptItem = { key: string } & (
   | { kind: 'prompt'; messageId: string; text: string; at: number; reminder?: 'user' | 'model' }
@@ -15,6 +16,8 @@ export type TranscriptItem = { key: string } & (
   | RewindRow
   /** What the kernel told the model. */
   | { kind: 'note'; text: string; keepWorking?: true }
+  /** What the model was given of an image. */
+  | ({ kind: 'reading'; text: string } & Reading)
   /** What the engine told the user. */
   | { kind: 'notice'; text: string }
   | { kind: 'thought'; text: string; streaming: boolean; ms: number | null }
@@ -104,6 +107,7 @@ function withMessage(items: Items, message: Message, at: number, thoughtMs: numb
     // The check's own row shows what the model was told.
     if (message.about === 'check') return items
     if (message.about === 'keep-working') return [...items, { key, kind: 'note', text, keepWorking: true }]
+    if (message.reading) return [...items, { key, kind: 'reading', text, ...message.reading }]
     if (source === 'note') return [...items, { key, kind: 'note', text }]
     if (source === 'background') return [...items, { key, kind: 'user-note', text: noteIn(text) }]
     const common = { key, messageId: key, text }
@@ -148,6 +152,7 @@ export function waitingItems(notes: Note[]): TranscriptItem[] {
 /** The argument that says most about a call, for its one-line row. */
 export function callSubject({ name, arguments: args }: ToolCall): string {
   if (name === 'job') return [args.action, args.id].filter((part) => part != null).join(' ')
+  if (name === 'look') return [args.image ?? args.path, args.question].filter(Boolean).join(': ')
   const subject =
     args.command ?? args.pattern ?? args.question ?? args.task ?? args.text ?? args.path ?? args.glob
   return typeof subject === 'string' ? subject : ''

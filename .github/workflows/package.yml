@@ -21,7 +21,7 @@ jobs:
       matrix:
         os: [ubuntu-24.04, macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
       # The oldest Node that a fresh clone must work from.
@@ -37,6 +37,17 @@ jobs:
             libgtk-3-0t64 libnss3 libasound2t64 libgbm1 libxss1 libxtst6 libnotify4
           # Chromium's sandbox needs user namespaces, which Ubuntu keeps from apps that are not installed.
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      # The vision server is compiled for Vulkan on Linux and Windows, and for Metal on macOS.
+      - name: Install Vulkan's compiler on Linux
+        if: runner.os == 'Linux'
+        run: sudo apt-get install -y --no-install-recommends libvulkan-dev glslc spirv-headers
+      - name: Install Vulkan's compiler on Windows
+        if: runner.os == 'Windows'
+        run: |
+          choco install vulkan-sdk --yes --no-progress
+          $sdk = (Get-ChildItem C:\VulkanSDK | Select-Object -Last 1).FullName
+          Add-Content $env:GITHUB_ENV "VULKAN_SDK=$sdk"
+          Add-Content $env:GITHUB_PATH "$sdk\Bin"
       - run: npm run package
       - run: npm run smoke
       - name: Install the deb and run its command line

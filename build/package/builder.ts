@@ -38,13 +38,17 @@ async function buildForTests(runtime: ElectronRuntime): Promise<void> {
   writeFileSync(stamp, inputs)
 }
 
-/** A `test` package is a `folder` without the GPU binaries, which are most of its size. */
+/** A `test` package is a `folder` without the GPU binaries, which are most of its size. `server` is the vision server's folder. */
 export async function buildPackage(
   runtime: ElectronRuntime,
   kind: 'installers' | 'folder' | 'test',
+  server: string | null = null,
 ): Promise<void> {
   await ensureBundle()
+  const extraResources = server ? [{ from: server, to: 'llama-server' }] : []
   await withLock(PACKAGE_OUTPUT, () =>
-    kind === 'test' ? buildForTests(runtime) : electronBuilder(runtime, kind === 'folder', {}),
+    kind === 'test'
+      ? buildForTests(runtime)
+      : electronBuilder(runtime, kind === 'folder', { extraResources }),
   )
 }

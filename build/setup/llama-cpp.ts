@@ -50,15 +50,14 @@ async function fromCondaForge(): Promise<boolean> {
   }
 }
 
-/** Compiles for this very processor, with all its instructions. */
-async function compile(folder: string, targets: LlamaTool[]): Promise<void> {
+/** By default it compiles for this very processor, with all its instructions. */
+export async function compile(
+  folder: string,
+  targets: LlamaTool[],
+  machine: string[] = ['GGML_NATIVE=ON'],
+): Promise<void> {
   await ensureLlamaCpp()
-  const options = [
-    'CMAKE_BUILD_TYPE=Release',
-    'GGML_NATIVE=ON',
-    'LLAMA_OPENSSL=OFF',
-    'LLAMA_USE_PREBUILT_UI=OFF',
-  ]
+  const options = ['CMAKE_BUILD_TYPE=Release', 'LLAMA_OPENSSL=OFF', 'LLAMA_USE_PREBUILT_UI=OFF', ...machine]
   await capture('cmake', ['-S', llamaCpp, '-B', folder, ...options.map((option) => `-D${option}`)])
   const jobs = process.env.CMAKE_BUILD_PARALLEL_LEVEL || String(availableParallelism())
   await capture('cmake', ['--build', folder, '--config', 'Release', '-j', jobs, '--target', ...targets])

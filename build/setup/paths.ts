@@ -22,6 +22,7 @@ export const cache = resolve(process.env.FLOTILLA_CACHE_DIR || systemCache())
 export const llamaCpp = join(cache, 'llama.cpp')
 export const llamaTools = join(cache, 'llama-tools')
 export const nativeServer = join(cache, 'llama-server-native')
+export const portableServer = join(cache, 'llama-server-portable')
 
 const model = (file: string): string => join(cache, 'models', file)
 

@@ -3,6 +3,7 @@ import type { ToolCall, ToolResult } from '../../shared/messages.ts'
 import { describeRewind } from '../../shared/review.ts'
 import { OBSTACLE_LABELS, type SandboxReport } from '../../shared/sandbox.ts'
 import { callSubject, describeOutcome, type TranscriptItem } from '../../shared/transcript.ts'
+import type { Reading } from '../../shared/vision.ts'
 
 /** Model output and file contents must not be able to steer the terminal. */
 export function printable(text: string): string {
@@ -33,6 +34,10 @@ export function compactionLine({ before, after }: { before: number; after: numbe
   return `▸ compacted from ${before} to ${after} tokens`
 }
 
+export function readingLine({ name, by }: Reading): string {
+  return `▸ image ${name} (${by.length > 0 ? `read by ${by.join(' and ')}` : 'not read'})`
+}
+
 export function itemText(item: TranscriptItem): string {
   const indented = (text: string): string => text.trimEnd().replace(/^/gm, '    ')
   switch (item.kind) {
@@ -42,6 +47,8 @@ export function itemText(item: TranscriptItem): string {
       return `[your note] ${item.text}`
     case 'note':
       return `[note to the model] ${item.text}`
+    case 'reading':
+      return `${readingLine(item)}\n${indented(item.text)}`
     case 'notice':
       return `[${item.text}]`
     case 'report':

@@ -3,9 +3,10 @@ import type { ToolCall } from '../../shared/messages.ts'
 import { NO_SANDBOX, type SandboxReport } from '../../shared/sandbox.ts'
 import { describeOutcome, isClean } from '../../shared/transcript.ts'
 import { addTokens, NO_TOKENS } from '../../shared/usage.ts'
+import { IMAGE_STEPS, whichImage } from '../../shared/vision.ts'
 import type { Worktree } from '../../shared/worktree.ts'
 import type { TaskResult } from '../fleet/task-result.ts'
-import { checkLine, compactionLine, printable, sandboxLine, toolLine } from './plain-text.ts'
+import { checkLine, compactionLine, printable, readingLine, sandboxLine, toolLine } from './plain-text.ts'
 
 /** How `run` tells of its task. */
 export interface Reporter {
@@ -85,6 +86,7 @@ export function textReporter(session: string, say: (line: string) => void): Repo
         for (const call of message.calls) calls.set(call.id, call)
         if (message.text) line(message.text)
       }
+      if (message.role === 'user' && message.reading) line(readingLine(message.reading))
       const call = message.role === 'tool' && calls.get(message.callId)
       if (call) line(toolLine(call, message))
     },
@@ -131,6 +133,8 @@ function progressText(progress: Progress): string {
       return 'Making the worktree…'
     case 'set-up':
       return `Setting up… ${progress.output.trimEnd().split('\n').at(-1)?.slice(0, 60)}`
+    case 'image':
+      return `${IMAGE_STEPS[progress.step]}… ${whichImage(progress)}`
     case 'compacting':
       return 'Compacting…'
     case 'check':

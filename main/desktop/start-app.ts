@@ -46,6 +46,7 @@ export async function startApp(dataDir: string): Promise<void> {
     {
       'app.sync': (_command, viewer) => viewer.sync(state.whole()),
       'fleet.pause': ({ paused }) => state.setPaused(paused),
+      'vision.status': () => fleet.reader.status(core.settings.read().settings, []),
       'sandbox.status': () => sandboxStatus(),
       ...sessionCommands(core, windows, state),
       ...reviewCommands(core),

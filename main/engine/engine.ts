@@ -10,6 +10,8 @@ export interface TurnRequest {
   frame: Frame
   /** The frame's messages, oldest first. The first is a user's, and every call has its result. */
   messages: Message[]
+  /** The messages' images that go as they are: data URLs, by hash. */
+  images?: ReadonlyMap<string, string>
   /** The id that the reply will have in the log. */
   replyId: string
   maxOutput: number
@@ -70,6 +72,9 @@ export interface Engine {
   warm?(key: string | null, ahead: Ahead): Promise<void>
   close(): Promise<void>
 }
+
+/** A turn was refused, and its images are or may be why. */
+export class ImagesRefused extends FlotillaError {}
 
 export const CUT_OFF_CALL =
   'The output limit cut this call off, so it did not run and nothing was changed. Send a smaller call.'

@@ -130,6 +130,8 @@ function sectionOf(item: TranscriptItem): string {
       return quoted('Thought:', item.text)
     case 'note':
       return quoted('Note to the model:', item.text)
+    case 'reading':
+      return quoted('Given to the model:', item.text)
     case 'notice':
       return quoted('Engine:', item.text)
     case 'report':

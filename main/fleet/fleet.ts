@@ -9,6 +9,7 @@ import { EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
 import type { Repository } from '../../shared/worktree.ts'
 import { Gate } from '../engine/gate.ts'
+import { ImageReader } from '../images/reader.ts'
 import { ImageStore } from '../images/store.ts'
 import { Spend } from '../limits/spend.ts'
 import { Battery } from './battery.ts'
@@ -54,13 +55,15 @@ export class Fleet {
   #nextSleep: { at: number; timer: NodeJS.Timeout } | null = null
 
   constructor(host: FleetHost) {
+    const images = new ImageStore(host.dataDir, host.store.references, host.now)
     this.#host = {
       ...host,
       gate: new Gate(),
       battery: new Battery(),
       spend: new Spend(),
       histories: new Histories(host, this.#sessions),
-      images: new ImageStore(host.dataDir, host.store.references, host.now),
+      images,
+      reader: new ImageReader(host.dataDir, images, host.vision),
       worktrees: new Worktrees(host.dataDir),
       asleepAfterMs: () => this.#asleepAfterMs,
       publish: (event) => this.#publish(event),
@@ -79,6 +82,10 @@ export class Fleet {
 
   get worktrees(): Worktrees {
     return this.#host.worktrees
+  }
+
+  get reader(): ImageReader {
+    return this.#host.reader
   }
 
   get images(): ImageStore {
@@ -245,6 +252,7 @@ export class Fleet {
     this.#cancelSleep()
     this.#eraseClosed()
     this.images.close()
+    await this.reader.close()
     await this.#host.histories.close()
     await this.worktrees.settled()
   }
@@ -277,6 +285,7 @@ export class Fleet {
     for (const { id } of session.tree) this.#host.engines.forget(id)
     this.#host.histories.forget(session)
     const ids = session.tree.map(({ id }) => id)
+    this.reader.readings.eraseAnswers(this.images.references.hashesOf(ids))
     this.images.eraseWith(ids, () => this.#host.store.erase(ids))
     if (session.log.state.worktree) this.worktrees.release(session.id)
     this.#forget(session)

@@ -4,6 +4,7 @@ import type { Engine } from '../engine/engine.ts'
 import type { EngineChoice, Engines, UseOptions } from '../engine/engines.ts'
 import type { Gate } from '../engine/gate.ts'
 import type { Bundled } from '../extensions/bundled.ts'
+import type { ImageReader, VisionHost } from '../images/reader.ts'
 import type { ImageStore } from '../images/store.ts'
 import type { Spend } from '../limits/spend.ts'
 import type { Store } from '../store/store.ts'
@@ -20,6 +21,7 @@ export type FleetEvent = Extract<
 export interface FleetHost {
   store: Store
   dataDir: string
+  vision?: VisionHost
   /** Milliseconds since the epoch. */
   now(): number
   /** Milliseconds on a clock that only goes forward. */
@@ -42,6 +44,7 @@ export interface SessionHost extends FleetHost {
   spend: Spend
   histories: Histories
   images: ImageStore
+  reader: ImageReader
   worktrees: Worktrees
   asleepAfterMs(): number
   publish(event: FleetEvent): void

@@ -30,6 +30,7 @@ type Status = Pick<SessionRow, 'mark' | 'detail'>
 const MAX_DETAIL = 160
 const DOING: Record<string, string> = {
   read: 'reading',
+  look: 'looking at',
   write: 'writing',
   edit: 'editing',
   search: 'searching for',
@@ -116,6 +117,8 @@ function taskStatus({ paused, progress, call }: LiveState): Status {
       return running('making its worktree')
     case 'set-up':
       return running('running the set-up command')
+    case 'image':
+      return running('reading an image')
     case 'compacting':
       return running('compacting')
     case 'check':

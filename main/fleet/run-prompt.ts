@@ -56,6 +56,11 @@ export async function runPrompt(
           engine,
           toolbox: session.toolbox,
           inbox: inboxOf(session, conversation, signal),
+          images: host.reader.sourceFor(
+            session.attachments,
+            settings,
+            [log.state.project ?? [], session.folder ?? []].flat(),
+          ),
           settings,
           signal,
           unpaused,

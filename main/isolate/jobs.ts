@@ -3,6 +3,7 @@
  * both values cross by structured clone, so a Buffer may arrive as a Uint8Array. Each is loaded on first use.
  */
 export const JOBS = {
+  'read-image-text': async () => (await import('../images/ocr-job.ts')).readImageText,
   'decode-image': async () => (await import('../images/decode.ts')).decodeImage,
 }
 

@@ -6,6 +6,7 @@ import { noteIn } from '../../shared/notes.ts'
 import { estimateTokens } from '../../shared/tokens.ts'
 import { callSubject } from '../../shared/transcript.ts'
 import type { TurnEvent } from '../engine/engine.ts'
+import { imageData } from './images.ts'
 import { measure } from './measure.ts'
 import { callModel } from './model-call.ts'
 import { RESULT_HELD, summaryIn, summaryRequest } from './notes.ts'
@@ -52,6 +53,7 @@ export async function askForSummary(
       key,
       frame,
       messages,
+      images: await imageData(context, room, messages),
       replyId: randomUUID(),
       maxOutput,
       temperature: 0,

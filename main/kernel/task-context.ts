@@ -4,6 +4,7 @@ import type { Limits } from '../../shared/limits.ts'
 import type { Settings } from '../../shared/settings.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { Conversation } from './conversation.ts'
+import type { ImageSource } from './images.ts'
 import type { ResultLimit, Toolbox } from './toolbox.ts'
 
 /** What reaches a task from outside while it runs: steering prompts and children's reports. */
@@ -52,6 +53,7 @@ export interface TaskContext extends Caller {
   conversation: Conversation
   toolbox: Toolbox
   inbox: Inbox
+  images: ImageSource
   bounds: Bounds
   /** Resolves when the fleet is not paused, or the task is stopped. */
   unpaused(): Promise<void>

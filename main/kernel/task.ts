@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Outcome } from '../../shared/events.ts'
+import { ImagesRefused } from '../engine/engine.ts'
 import { CallGuard } from './call-guard.ts'
 import { runCalls } from './calls.ts'
 import { fitContext } from './context.ts'
 import { isEmptyClaim } from './empty-claim.ts'
 import { Finishing } from './finishing.ts'
 import { lookFirst, mustReadFirst } from './first-look.ts'
+import { readImages } from './images.ts'
 import { deadlineNote, NO_CHANGE_NOTE } from './notes.ts'
 import { ReplyGuard } from './reply-guard.ts'
 import { stopOf, TaskStop } from './stop.ts'
@@ -89,14 +91,21 @@ async function runTurns(context: TaskContext, room: Room, finishing: Finishing):
   }
 }
 
-/** A server may refuse a prompt that fits by the estimate. It then gets a compacted one, once. */
+/** A server may refuse a prompt that fits by the estimate. It then gets a compacted one, once. One that refuses images gets their readings. */
 async function fittedTurn(context: TaskContext, room: Room, thinking: boolean): ReturnType<typeof takeTurn> {
   const { conversation, inbox } = context
+  await readImages(context, room)
   const input = await fitContext(context, room, { thinking, force: inbox.takeCompaction() ? 'manual' : null })
   const length = conversation.messages.length
   try {
     return await takeTurn(context, room, { input, thinking })
   } catch (error) {
+    if (error instanceof ImagesRefused && conversation.messages.length === length) {
+      const text = `The server did not take the images, so the model gets their readings. ${error.message}`
+      context.record({ type: 'engine-notice', text })
+      room.takesImages = undefined
+      return fittedTurn(context, room, thinking)
+    }
     const refused =
       error instanceof FlotillaError && error.kind === 'context' && conversation.messages.length === length
     if (!refused || !conversation.messages.some(({ role }) => role === 'assistant')) throw error

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { AssistantMessage } from '../../shared/messages.ts'
 import { estimateTokens } from '../../shared/tokens.ts'
 import type { TurnEvent, TurnResult } from '../engine/engine.ts'
+import { imageData } from './images.ts'
 import { callModel } from './model-call.ts'
 import { repeatsItself } from './repetition.ts'
 import type { TaskContext } from './task-context.ts'
@@ -62,6 +63,7 @@ export async function takeTurn(
     key,
     frame: conversation.frame,
     messages: [...conversation.messages],
+    images: await imageData(context, room, conversation.messages),
     replyId: reply.id,
     maxOutput,
     maxThought,

@@ -13,6 +13,8 @@ const COMMENTS: Record<keyof Settings, string> = {
   saved_state_gb: 'The most disk, in GB, for the model state that spares sessions a re-read. 0 saves none.',
   unload_minutes: 'A local model is unloaded after this many idle minutes. 0 keeps it loaded.',
   profile: `How the local model writes tool calls: ${PROFILES.join(', ')}. auto: from its template.`,
+  vision_model:
+    "The library's model that describes images, or off for OCR alone. auto: the session's own, or a small one.",
   max_output: 'The most tokens in one reply. auto: a quarter of the window, at most 4096.',
   temperature: "From 0 to 2. auto: the profile's or the server's own.",
   thinking: 'false asks the model to answer without thoughts.',

@@ -6,6 +6,7 @@ import { locate, type Place } from '../guardrails/place.ts'
 import { Excerpt, type Gap } from '../workspace/excerpt.ts'
 import { describeSize, MAX_TEXT_BYTES, readText } from '../workspace/text-file.ts'
 import { PATH_ALIASES, systemText } from './arguments.ts'
+import { readImageFile } from './look.ts'
 import { statExisting } from './missing-file.ts'
 import { seeing } from './seen-files.ts'
 import { defineTool } from './tool.ts'
@@ -74,7 +75,7 @@ export const read = defineTool({
     }
     return {
       intent: { access: { kind: 'read', place }, action: `read ${place.name}` },
-      act: () => seeing(place, context, act),
+      act: async () => (await readImageFile(place, context)) ?? seeing(place, context, act),
     }
   },
 })

@@ -21,6 +21,7 @@ import { delegate } from './delegate.ts'
 import { edit } from './edit.ts'
 import { firstLook } from './first-look.ts'
 import { job } from './job.ts'
+import { look } from './look.ts'
 import { read } from './read.ts'
 import { remind } from './remind.ts'
 import { search } from './search.ts'
@@ -55,7 +56,7 @@ export interface SessionToolbox extends Toolbox {
   stopJobs(): Promise<void>
 }
 
-const TOOLS: Tool[] = [read, write, edit, search, shell, job, askUser, delegate, sessionStatus, remind]
+const TOOLS: Tool[] = [read, write, edit, search, shell, job, askUser, delegate, sessionStatus, remind, look]
 
 export const TOOL_SPECS: ToolSpec[] = TOOLS.map(specOf)
 

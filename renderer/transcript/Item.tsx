@@ -5,6 +5,7 @@ import { UserNote } from '../reminders/UserNote.tsx'
 import { RewindRow } from '../review/RewindRow.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { formatDuration } from '../ui/format.ts'
+import { ReadingRow } from '../vision/ReadingRow.tsx'
 import { Actions, ForkButton, RetryButton } from './Actions.tsx'
 import { CheckRow } from './CheckRow.tsx'
 import { CompactionRow } from './CompactionRow.tsx'
@@ -85,6 +86,8 @@ function bodyOf({ session, item, tail, earlier, closing }: Props): ReactNode {
         </Fold>
       )
     }
+    case 'reading':
+      return <ReadingRow item={item} />
     case 'notice':
       return (
         <p className="engine-notice" role="note">

@@ -6,6 +6,7 @@ import {
   CircleStop,
   CircleX,
   Clock,
+  Eye,
   FilePlus,
   FileText,
   Hand,
@@ -39,6 +40,7 @@ const SUBJECT_CHARS = 300
 
 const TOOL_ICONS = new Map<string, LucideIcon>([
   ['read', FileText],
+  ['look', Eye],
   ['write', FilePlus],
   ['edit', Pencil],
   ['search', Search],

@@ -1,4 +1,5 @@
 import type { Progress } from '../../shared/events.ts'
+import { IMAGE_STEPS, whichImage } from '../../shared/vision.ts'
 import { dotted, formatNumber, formatSpeed, percent, plural } from '../ui/format.ts'
 
 export interface ProgressText {
@@ -32,6 +33,8 @@ export function describeProgress(progress: Progress | null): ProgressText {
       return bare('Making the worktree')
     case 'set-up':
       return bare('Running the set-up command')
+    case 'image':
+      return { label: IMAGE_STEPS[progress.step], detail: whichImage(progress), fraction: progress.fraction }
     case 'compacting':
       return bare('Compacting the conversation')
     case 'check':

@@ -1,7 +1,17 @@
-import { FlotillaError } from '../../../shared/errors.ts'
-import type { Ahead, Engine, EngineInfo, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
+import { FlotillaError, messageOf } from '../../../shared/errors.ts'
+import {
+  type Ahead,
+  type Engine,
+  type EngineInfo,
+  ImagesRefused,
+  type PromptSize,
+  type TurnEvent,
+  type TurnRequest,
+  type TurnResult,
+} from '../engine.ts'
 import { EndpointClient } from './client.ts'
 import { cutOff } from './errors.ts'
+import { imageRefusal } from './images.ts'
 import { PromptSizes } from './prompt-size.ts'
 import { Reply } from './reply.ts'
 import { inspectServer, type Server } from './server.ts'
@@ -30,6 +40,8 @@ export class EndpointEngine implements Engine {
   readonly #options: EndpointOptions
   readonly #sizes = new PromptSizes()
   readonly #closed = new AbortController()
+  /** The server's models that have refused an image. */
+  readonly #blind = new Set<string>()
   #connection: Connection | null = null
 
   constructor(options: EndpointOptions) {
@@ -51,7 +63,7 @@ export class EndpointEngine implements Engine {
       for await (const chunk of streamChunks(client, server, request, signal)) reply.add(chunk)
       if (!reply.ended) throw cutOff(client)
     } catch (error) {
-      if (!signal.aborted) throw error
+      if (!signal.aborted) throw this.#blamed(error, request)
     } finally {
       reply.close()
     }
@@ -82,8 +94,15 @@ export class EndpointEngine implements Engine {
             windowSource: server.window ? 'server' : 'default',
             endpoint: true,
           }
+    if (server.takesImages !== false && !this.#blind.has(server.model)) info.takesImages = true
     this.#connection = { client, server, info }
     return this.#connection
+  }
+
+  #blamed(error: unknown, { images }: TurnRequest): unknown {
+    const refusal = images?.size ? imageRefusal(error) : null
+    if (refusal === 'always' && this.#connection) this.#blind.add(this.#connection.server.model)
+    return refusal ? new ImagesRefused('endpoint', messageOf(error), { cause: error }) : error
   }
 
   /** Ollama drops the start of a prompt that is too long, and says nothing. */

@@ -1,5 +1,6 @@
 import type { Message } from '../../../shared/messages.ts'
 import { estimateTokens } from '../../../shared/tokens.ts'
+import { imageTokens, unreadImages } from '../../../shared/vision.ts'
 import type { Ahead, PromptSize, TurnRequest } from '../engine.ts'
 
 const TOKENS_PER_MESSAGE = 4
@@ -33,7 +34,10 @@ export class PromptSizes {
 
 export function estimateSize({ frame, messages }: Pick<Ahead, 'frame' | 'messages'>): PromptSize {
   const opening = estimateTokens(frame.system + JSON.stringify(frame.tools))
-  const sizes = messages.map(tokensOf)
+  const images = Map.groupBy(unreadImages(messages), ({ message }) => message)
+  const sizes = messages.map((message) =>
+    (images.get(message) ?? []).reduce((sum, { image }) => sum + imageTokens(image), tokensOf(message)),
+  )
   return {
     tokens: sizes.reduce((sum, size) => sum + size, opening),
     by: 'estimate',

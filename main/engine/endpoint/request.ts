@@ -1,10 +1,13 @@
 /** The one place where a conversation becomes an OpenAI request. */
+
 import type {
+  ChatCompletionContentPart,
   ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions'
 import type { Message } from '../../../shared/messages.ts'
 import type { TurnRequest } from '../engine.ts'
+import { imageParts } from './images.ts'
 import type { Server } from './server.ts'
 
 export function toChatRequest(request: TurnRequest, server: Server): ChatCompletionCreateParamsStreaming {
@@ -14,7 +17,7 @@ export function toChatRequest(request: TurnRequest, server: Server): ChatComplet
   const rendersTemplates = kind === 'llama-server' || kind === 'vllm'
   return {
     model,
-    messages: toChatMessages(frame.system, messages, rendersTemplates),
+    messages: toChatMessages(frame.system, messages, rendersTemplates, request.images),
     max_tokens: maxOutput,
     stream: true,
     stream_options: { include_usage: true },
@@ -33,6 +36,7 @@ export function toChatMessages(
   system: string,
   messages: Message[],
   withThoughts: boolean,
+  images?: TurnRequest['images'],
 ): ChatCompletionMessageParam[] {
   const chat: ChatCompletionMessageParam[] = system ? [{ role: 'system', content: system }] : []
   // Mistral's templates take only ids of nine letters and digits.
@@ -42,18 +46,21 @@ export function toChatMessages(
     callIds.set(id, known)
     return known
   }
-  for (const message of messages) {
-    const last = chat.at(-1)
+  const pictures = imageParts(messages, images)
+  const ofResults: ChatCompletionContentPart[] = []
+  for (const [index, message] of messages.entries()) {
+    const parts = pictures.get(message) ?? []
     if (message.role === 'user') {
-      // Many templates throw unless the user and the assistant take turns.
-      if (last?.role === 'user') last.content = `${last.content}\n\n${message.text}`
-      else chat.push({ role: 'user', content: message.text })
+      addUser(chat, parts.length > 0 ? [...parts, ...asParts(message.text)] : message.text)
     } else if (message.role === 'tool') {
       chat.push({
         role: 'tool',
         tool_call_id: wireId(message.callId),
         content: message.text || '(no output)',
       })
+      // Only a user's message takes images, and none may come between a reply's results.
+      ofResults.push(...parts)
+      if (ofResults.length > 0 && messages[index + 1]?.role !== 'tool') addUser(chat, ofResults.splice(0))
     } else if (message.text.trim() || message.calls.length > 0) {
       const calls = message.calls.map((call) => ({
         id: wireId(call.id),
@@ -72,4 +79,19 @@ export function toChatMessages(
     }
   }
   return chat
+}
+
+type Content = string | ChatCompletionContentPart[]
+
+/** Many templates throw unless the user and the assistant take turns. */
+function addUser(chat: ChatCompletionMessageParam[], content: Content): void {
+  const last = chat.at(-1)
+  if (last?.role !== 'user') chat.push({ role: 'user', content })
+  else if (typeof last.content === 'string' && typeof content === 'string') last.content += `\n\n${content}`
+  else last.content = [...asParts(last.content), ...asParts(content)]
+}
+
+function asParts(content: Content): ChatCompletionContentPart[] {
+  if (typeof content !== 'string') return content
+  return content ? [{ type: 'text', text: content }] : []
 }

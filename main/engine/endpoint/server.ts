@@ -12,6 +12,8 @@ export interface Server {
   model: string
   models: string[]
   window: number | null
+  /** Unset when the server does not say. Some drop an image without a word, so a no is believed. */
+  takesImages?: boolean
 }
 
 interface Inquiry {
@@ -24,12 +26,23 @@ const PROBE_TIMEOUT_MS = 5_000
 const LOADING_POLL_MS = 500
 
 const size = z.int().positive().optional().catch(undefined)
-const llamaSchema = z.object({ default_generation_settings: z.object({ n_ctx: size }) })
+const llamaSchema = z.object({
+  default_generation_settings: z.object({ n_ctx: size }),
+  modalities: z.object({ vision: z.boolean() }).optional().catch(undefined),
+})
 /** Its `max_context_length` is what the model could take, not what it was loaded with. */
 const lmStudioSchema = z.object({
-  data: z.array(z.object({ id: z.string(), state: z.string(), loaded_context_length: size })),
+  data: z.array(
+    z.object({
+      id: z.string(),
+      state: z.string(),
+      type: z.string().optional().catch(undefined),
+      loaded_context_length: size,
+    }),
+  ),
 })
 const ollamaSchema = z.object({ models: z.array(z.object({ name: z.string(), context_length: size })) })
+const ollamaModelSchema = z.object({ capabilities: z.array(z.string()) })
 
 export async function inspectServer(wanted: string | null, inquiry: Inquiry): Promise<Server> {
   const listed = await modelsOnceLoaded(inquiry)
@@ -38,21 +51,28 @@ export async function inspectServer(wanted: string | null, inquiry: Inquiry): Pr
   const model = wanted ?? models[0]
   if (model === undefined)
     throw failure(`The server has no models. Load one at ${inquiry.client.baseURL} first.`)
-  const found = (kind: Server['kind'], window?: number): Server => ({
+  const found = (kind: Server['kind'], window?: number, takesImages?: boolean): Server => ({
     kind,
     model,
     models,
     window: window ?? null,
+    ...(takesImages !== undefined && { takesImages }),
   })
 
   const listedWindow = listed.find(({ id }) => id === model)?.max_model_len
   if (listedWindow) return found('vllm', listedWindow)
   const llama = await probe(inquiry, `/props?model=${encodeURIComponent(model)}`, llamaSchema)
-  if (llama) return found('llama-server', llama.default_generation_settings.n_ctx)
+  if (llama) return found('llama-server', llama.default_generation_settings.n_ctx, llama.modalities?.vision)
   const studio = await probe(inquiry, '/api/v0/models', lmStudioSchema)
-  if (studio) return found('lm-studio', studio.data.find(({ id }) => id === model)?.loaded_context_length)
+  if (studio) {
+    const { loaded_context_length: window, type } = studio.data.find(({ id }) => id === model) ?? {}
+    return found('lm-studio', window, type === undefined ? undefined : type === 'vlm')
+  }
   const ollama = await probe(inquiry, '/api/ps', ollamaSchema)
-  if (ollama) return found('ollama', await ollamaWindow(model, ollama, inquiry))
+  if (ollama) {
+    const shown = await probe(inquiry, '/api/show', ollamaModelSchema, { model })
+    return found('ollama', await ollamaWindow(model, ollama, inquiry), shown?.capabilities.includes('vision'))
+  }
   return found('other')
 }
 
@@ -93,10 +113,15 @@ async function probe<Body>(
   { client, signal }: Inquiry,
   path: string,
   schema: z.ZodType<Body>,
+  body?: object,
 ): Promise<Body | null> {
   try {
     const options = { signal: AbortSignal.any([signal, AbortSignal.timeout(PROBE_TIMEOUT_MS)]) }
-    const response = await client.get(rootOf(client) + path, options).asResponse()
+    const url = rootOf(client) + path
+    const response = await (body
+      ? client.post(url, { ...options, body })
+      : client.get(url, options)
+    ).asResponse()
     return schema.parse(await response.json())
   } catch {
     signal.throwIfAborted()

@@ -38,7 +38,8 @@ export function reminderAfter(message: Message, earlier: Message[]): string | nu
     ? hasFailed(message) ||
       (message.status === 'ok' && LOOKING.includes(message.name)) ||
       (changedNothing(message) && !resultsOfWork(earlier).some(hasChanged))
-    : message.role === 'user' && ['look', 'check', 'claim'].includes(message.about ?? '')
+    : message.role === 'user' &&
+      (!!message.reading || ['look', 'check', 'claim'].includes(message.about ?? ''))
   const request = open ? earlier.findLast(isPrompt)?.text : undefined
   return request && request.length <= MAX_REPEATED_CHARS ? `Task: ${request}` : null
 }
@@ -56,6 +57,7 @@ export function withheld(messages: Message[], offered: string[]): string[] {
     ...(rewrites ? ['edit'] : []),
     ...(editsFirst ? ['write'] : []),
     ...(adding ? [] : [ADD.name]),
+    ...(messages.some((message) => 'reading' in message) ? [] : offered.filter((name) => name === 'look')),
     ...afterLast(messages),
   ]
 }

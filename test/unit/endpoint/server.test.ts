@@ -33,7 +33,7 @@ describe('the window', () => {
     ['LM Studio', { '/props': json({ error: 'Unexpected endpoint' }), '/api/v0/models': json({ data: [{ id: 'first', state: 'loaded', max_context_length: 131_072, loaded_context_length: 4096 }] }) }],
     ['Ollama, once it has loaded the model', { '/api/generate': json({}), '/api/ps': inOrder(json({ models: [] }), json({ models: [{ name: 'first:latest', context_length: 4096 }] })) }],
   ])('is the one reported by %s', async (_name, routes) => {
-    expect(await prepare(await mockServer(routes))).toEqual({ model: 'first', window: 4096, windowSource: 'server', endpoint: true })
+    expect(await prepare(await mockServer(routes))).toEqual({ model: 'first', window: 4096, windowSource: 'server', endpoint: true, takesImages: true })
   })
 
   it("is the user's setting first, and 8,192 last", async () => {
@@ -43,6 +43,7 @@ describe('the window', () => {
       window: 2000,
       windowSource: 'setting',
       endpoint: true,
+      takesImages: true,
     })
     expect(await prepare(await mockServer({}))).toMatchObject({ window: 8192, windowSource: 'default' })
   })

@@ -176,6 +176,7 @@ test('a child inherits the tools as they are now, less the hidden ones, and lose
     'job',
     'delegate',
     'session-status',
+    'look',
   ])
   root.setTool('shell', true)
   root.setTool('search', false)

@@ -21,6 +21,7 @@ test('the tools and their arguments keep their public names and order', () => {
     'delegate(task, kind?, fork?, deadline_secs?)',
     'session-status()',
     'remind(text?, when?, cancel?)',
+    'look(image, question?)',
   ])
 })
 
@@ -33,7 +34,7 @@ test('the specs are short and carry no schema noise', () => {
 test('an unknown tool is invalid, and the known ones are named', async () => {
   expect(await createBench().run('delete', {})).toMatchObject({
     status: 'invalid',
-    text: 'There is no tool "delete". The tools are read, write, edit, search, shell, job, ask-user, delegate, session-status, remind.',
+    text: 'There is no tool "delete". The tools are read, write, edit, search, shell, job, ask-user, delegate, session-status, remind, look.',
   })
 })
 

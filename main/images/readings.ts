@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto'
+import { existsSync, readdirSync, rmSync } from 'node:fs'
+import { mkdir, readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+
+export interface ReadingKey {
+  hash: string
+  /** Names the OCR, or a vision model and its projector. */
+  reader: string
+  question: string | null
+}
+
+const ANSWER = 'answer-'
+
+/** What has been read of each image, in a folder that goes when the image does. */
+export class Readings {
+  readonly #folder: string
+
+  constructor(dataDir: string) {
+    this.#folder = join(dataDir, 'readings')
+  }
+
+  /** What `read` gave before, or else gives now. A failure is not kept. */
+  async once({ hash, reader, question }: ReadingKey, read: () => Promise<string>): Promise<string> {
+    const key = createHash('sha256')
+      .update(JSON.stringify([reader, question]))
+      .digest('hex')
+    const file = join(this.#folder, hash, (question === null ? '' : ANSWER) + key)
+    const kept = await readFile(file, 'utf8').catch(() => null)
+    if (kept !== null) return kept
+    const text = await read()
+    // A full disk costs only the next reading's time.
+    await mkdir(join(this.#folder, hash), { recursive: true, mode: 0o700 })
+      .then(() => writeFileAtomic(file, text, { mode: 0o600 }))
+      .catch(() => undefined)
+    return text
+  }
+
+  erase(hash: string): void {
+    rmSync(join(this.#folder, hash), { recursive: true, force: true })
+  }
+
+  /** An answer can echo its question, so none outlives a session, even where another still holds the image. */
+  eraseAnswers(hashes: Iterable<string>): void {
+    for (const hash of hashes) {
+      const folder = join(this.#folder, hash)
+      for (const name of existsSync(folder) ? readdirSync(folder) : [])
+        if (name.startsWith(ANSWER)) rmSync(join(folder, name), { force: true })
+    }
+  }
+}

@@ -1,0 +1,134 @@
+import { copyFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { execa } from 'execa'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { findServer } from '../../../main/images/vision/find-server.ts'
+import { VisionServer } from '../../../main/images/vision/server.ts'
+import type { ImageAttachment } from '../../../shared/attachments.ts'
+import { messagesOf, settled, until } from '../../support/follow.ts'
+import { alive, withGroups } from '../../support/processes.ts'
+import { calling, ScriptedEngine } from '../../support/scripted-engine.ts'
+import { noticesOf, readingsOf, visionBench } from './bench.ts'
+
+const DONE = { text: 'Done.' }
+const READ = calling('read', { path: 'dot.png' })
+const PATIENCE = { timeout: 20_000 }
+
+test('an image is read once for each question, and its readings go with the last session that holds it', async () => {
+  const ask = (image: string) => calling('look', { image, question: 'Which colour?' })
+  const engine = new ScriptedEngine([READ, ask('attachment:dot.png'), DONE, READ, ask('dot.png'), DONE])
+  const bench = visionBench(engine)
+  const sessions = []
+  for (const prompt of ['First', 'Second']) {
+    const session = bench.start(prompt, 'auto', true)
+    sessions.push(session)
+    await settled(bench.fleet, session)
+    expect(readingsOf(session)).toEqual([
+      '[The image attachment:dot.png, 48 × 48 pixels]\nWhat it shows: Seen, for: Describe this image.\nOCR found no text in it.',
+      expect.stringContaining('Answer: Seen, for: Which colour?'),
+    ])
+  }
+  expect(bench.questions()).toEqual(['Describe this image.', 'Which colour?'])
+  const [, second, third] = engine.requests
+  expect(second?.messages.at(-1)?.text).toContain('What it shows')
+  expect(third?.messages.slice(0, second?.messages.length)).toEqual(second?.messages)
+
+  const [run, ...later] = bench.runs()
+  expect([later, run?.key?.length]).toEqual([[], 64])
+  expect(run?.args?.join(' ')).toContain('--host 127.0.0.1')
+  expect(run?.args?.join(' ')).not.toContain(run?.key)
+
+  const kept = () => readdirSync(join(bench.dataDir, 'readings'), { recursive: true })
+  expect(kept()).toHaveLength(4)
+  await bench.fleet.delete(sessions[0]?.id ?? '')
+  expect(kept()).toHaveLength(3)
+  await bench.fleet.delete(sessions[1]?.id ?? '')
+  expect(kept()).toEqual([])
+})
+
+test('a server that cannot load or that dies leaves the OCR and a notice, and the next image starts another', async () => {
+  const engine = new ScriptedEngine([READ, DONE, READ, DONE, READ, DONE])
+  const bench = visionBench(engine)
+  for (const [behaviour, cause] of [
+    ['broken', 'exit status 1: error loading model: bad magic'],
+    ['dies', 'signal SIGKILL'],
+  ] as const) {
+    writeFileSync(bench.model, behaviour)
+    const session = bench.start(behaviour)
+    expect(await settled(bench.fleet, session)).toEqual({ outcome: 'completed' })
+    expect(readingsOf(session)[0]).toContain('No vision model has described it.\nOCR found no text')
+    expect(noticesOf(session)).toEqual([expect.stringContaining(`The vision server stopped (${cause}).`)])
+  }
+  writeFileSync(bench.model, 'answers')
+  const session = bench.start('Again')
+  await settled(bench.fleet, session)
+  expect(readingsOf(session)[0]).toContain('What it shows')
+})
+
+test('Stop ends a reading and its server, and the next task reads the image', async () => {
+  const bench = visionBench(new ScriptedEngine([READ, DONE]), 'hangs')
+  const session = bench.start('Look')
+  await until(bench.fleet, () => session.progress?.phase === 'image' && session.progress.step === 'looking')
+  expect(session.row.detail).toBe('reading an image')
+  session.tasks.stop()
+  expect(await settled(bench.fleet, session)).toEqual({ outcome: 'cancelled' })
+  expect([alive(bench.pids()), readingsOf(session)]).toEqual([[], []])
+  bench.settings.vision_model = 'off'
+  session.tasks.resume()
+  await settled(bench.fleet, session)
+  expect([readingsOf(session).length, noticesOf(session), bench.runs().length]).toEqual([1, [], 1])
+})
+
+test('look is judged as read is, and names what is no image', async () => {
+  const look = (image: string) => calling('look', { image })
+  const calls = [look('private.png'), look('notes.txt'), look('attachment:none.png'), look('../outside.png')]
+  const bench = visionBench(new ScriptedEngine(calls))
+  bench.settings.rules = [{ id: 'private', path: 'private.*', verdict: 'deny' }]
+  copyFileSync(join(bench.project, 'dot.png'), join(bench.project, '../outside.png'))
+  const session = bench.start('Look')
+  await until(bench.fleet, () => session.log.state.ask)
+  expect(session.log.state.ask).toMatchObject({ action: expect.stringMatching(/^look at .*outside\.png/) })
+  expect(messagesOf(session, 'tool').map(({ status, text }) => `${status}: ${text}`)).toEqual([
+    expect.stringMatching(/^denied: .*"private"/),
+    'error: notes.txt is not an image. read shows what it holds.',
+    expect.stringContaining('error: There is no attachment:none.png.'),
+  ])
+  expect(existsSync(join(bench.dataDir, 'images'))).toBe(false)
+})
+
+test('a server in a project is never run', async () => {
+  const { root, program } = visionBench(new ScriptedEngine())
+  const env = { PATH: join(root, 'bin'), FLOTILLA_CACHE_DIR: root }
+  expect(await findServer([], env)).toEqual({ from: 'path', path: program })
+  expect((await findServer([root], env))?.path).not.toBe(program)
+})
+
+test('an idle server is ended', async () => {
+  const bench = visionBench(new ScriptedEngine())
+  const server = new VisionServer()
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const image = { kind: 'image', hash: 'a', width: 1, height: 1 } as ImageAttachment
+  await server.ask(
+    { program: bench.program, model: bench.model, projector: '', threads: 1, gpu: false },
+    { image, dataUrl: 'data:,', question: 'What?', signal: new AbortController().signal, onStep() {} },
+  )
+  const group = withGroups(bench.pids())
+  expect(group).toHaveLength(2)
+  vi.advanceTimersByTime(120_000)
+  vi.useRealTimers()
+  await vi.waitFor(() => expect(alive(group)).toEqual([]), PATIENCE)
+})
+
+test('the server ends when its owner is killed', async () => {
+  const { program, model, pids } = visionBench(new ScriptedEngine())
+  const module = new URL('../../../main/images/vision/server-process.ts', import.meta.url)
+  const options = JSON.stringify({ program, model, projector: '', threads: 1, gpu: false })
+  const script = `(await import('${module}')).startServer(${options})`
+  const owner = execa(process.execPath, ['--input-type=module', '-e', script], { reject: false })
+  await vi.waitFor(() => expect(pids()).toHaveLength(1), PATIENCE)
+  const group = withGroups(pids())
+  owner.kill('SIGKILL')
+  await owner
+  await vi.waitFor(() => expect(alive(group)).toEqual([]), PATIENCE)
+})
