@@ -1,4 +1,7 @@
 import { defineConfig } from '@playwright/test'
+import { searchNoHome } from './test/support/search-no-home.ts'
+
+searchNoHome()
 
 export default defineConfig({
   testDir: 'test/e2e',

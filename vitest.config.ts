@@ -1,6 +1,9 @@
 import { defineConfig } from 'vitest/config'
+import { searchNoHome } from './test/support/search-no-home.ts'
 
 const MINUTE = 60_000
+
+searchNoHome()
 
 export default defineConfig({
   test: {

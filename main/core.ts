@@ -8,6 +8,8 @@ import { recapper } from './fleet/recapper.ts'
 import { startReminders } from './fleet/reminder-timer.ts'
 import { titler } from './fleet/titler.ts'
 import { serveHandover } from './handover/server.ts'
+import { Endpoints } from './models/endpoints.ts'
+import { ModelLibrary } from './models/library.ts'
 import { SettingsFile } from './settings/settings-file.ts'
 import { openDatabase } from './store/database.ts'
 import { SqliteLedger } from './store/ledger.ts'
@@ -20,6 +22,7 @@ export interface CoreOptions {
   spawnWorker: SpawnWorker
   log(text: string): void
   onEngineChange?(): void
+  onLibraryChange?(): void
   memory?(): Promise<SystemMemory>
 }
 
@@ -27,6 +30,8 @@ export interface CoreOptions {
 export interface Core {
   store: Store
   settings: SettingsFile
+  library: ModelLibrary
+  endpoints: Endpoints
   engines: Engines
   fleet: Fleet
   close(): Promise<void>
@@ -39,6 +44,7 @@ export function openCore({
   spawnWorker,
   log,
   onEngineChange,
+  onLibraryChange,
   memory = systemMemory,
 }: CoreOptions): Core {
   const release = takeOwnership(dataDir, owner)
@@ -46,6 +52,8 @@ export function openCore({
     const db = openDatabase(dataDir)
     const store = new Store(db)
     const settings = new SettingsFile(dataDir)
+    const library = new ModelLibrary(dataDir, onLibraryChange)
+    const endpoints = new Endpoints(dataDir)
     const engines = new Engines({
       spawn: spawnWorker,
       ledger: new SqliteLedger(db),
@@ -54,6 +62,8 @@ export function openCore({
       log,
       onChange: () => onEngineChange?.(),
       memory,
+      library,
+      endpoints,
       unloadMinutes: () => settings.read().settings.unload_minutes,
     })
     const clocks = { now: () => Date.now(), monotonic: () => performance.now() }
@@ -62,6 +72,7 @@ export function openCore({
       dataDir,
       ...clocks,
       settings: () => settings.read(),
+      modelSettings: (choice) => library.settingsOf(choice),
       withEngine: (...args) => engines.use(...args),
       engines,
     })
@@ -75,11 +86,12 @@ export function openCore({
       await fleet.close()
       // After the fleet, so that a command line hears how its task ended.
       await endHandover?.()
+      await library.downloads.close()
       await engines.close()
       db.close()
       release()
     }
-    return { store, settings, engines, fleet, close }
+    return { store, settings, library, endpoints, engines, fleet, close }
   } catch (error) {
     release()
     throw error

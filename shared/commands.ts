@@ -5,6 +5,7 @@ import type { ListedApproval } from './approvals.ts'
 import { type Ask, askAnswerSchema } from './asks.ts'
 import type { ErrorData } from './errors.ts'
 import type { Job, LoggedEvent, Progress } from './events.ts'
+import { type LibraryResults, type LibraryState, libraryCommands } from './library.ts'
 import {
   type LimitResults,
   limitCommandSchemas,
@@ -150,12 +151,13 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('project.read', { project: path }),
   command('project.update', { project: path, patch: projectPatchSchema }),
   command('settings.update', { patch: settingsPatchSchema }),
-  /** Downloads a catalogue model, or goes on with its download, then uses it. */
-  command('model.download', { id }),
+  ...libraryCommands,
+  /** Downloads a model of the catalogue or the hub, or goes on with it. The first chat model becomes the app's. */
+  command('model.download', { id: path }),
+  /** Pauses it. */
   command('model.cancel-download', {}),
   /** Checks the file, then uses it. */
   command('model.use-file', { path }),
-  command('endpoint.list-models', { url: path }),
   /** Checks that the server answers, then uses it. */
   command('endpoint.use', { url: path, model: path }),
   command('dialog.pick-folder', {}),
@@ -194,7 +196,7 @@ export interface ToolSwitch {
   on: boolean
 }
 
-interface Results extends VisionResults, ReviewResults, WorktreeResults {
+interface Results extends LibraryResults, VisionResults, ReviewResults, WorktreeResults {
   'session.status': SessionStatus
   'check.read': LimitResults['check.read']
   'usage.read': LimitResults['usage.read']
@@ -210,7 +212,6 @@ interface Results extends VisionResults, ReviewResults, WorktreeResults {
   'search.files': string[]
   'search.prompts': string[]
   'session.start': { session: string }
-  'endpoint.list-models': string[]
   /** Null when the dialog was dismissed. */
   'dialog.pick-folder': string | null
   'dialog.pick-model': string | null
@@ -232,6 +233,7 @@ export interface AppState {
   modelOptions: ModelChoice[]
   catalogue: CatalogueModel[]
   download: Download | null
+  library: LibraryState
   /** The new-session screen's draft. */
   draft: string
   /** The session that was open when the app last ran. */

@@ -1,5 +1,6 @@
 import type { z } from 'zod'
 import type { ErrorData } from './errors.ts'
+import type { ModelFit } from './library.ts'
 import { type ProfileName, settingsSchema } from './settings.ts'
 
 export interface CatalogueModel {
@@ -13,7 +14,11 @@ export interface CatalogueModel {
   /** The machine memory that the model suits. */
   memoryGb: number
   recommended: boolean
-  downloaded: boolean
+  /** It is there to describe images, and is too small for tasks. */
+  vision: boolean
+  fit: ModelFit
+  /** Set once it is downloaded. */
+  path: string | null
 }
 
 export type Download = { id: string } & (

@@ -4,6 +4,7 @@ import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import { MODES } from '../../shared/settings.ts'
 import { EXIT } from './exit-status.ts'
 import { listSessions, showSession } from './inspect.ts'
+import { addModelCommands } from './models.ts'
 import { note } from './note.ts'
 import { run } from './run.ts'
 import { addWorktreeCommands } from './worktrees.ts'
@@ -80,6 +81,7 @@ program
     note(session, text, command.optsWithGlobals()),
   )
 
+addModelCommands(program)
 addWorktreeCommands(program)
 
 function oneLine(text: string): string {

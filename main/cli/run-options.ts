@@ -78,14 +78,14 @@ async function promptText(argument: string): Promise<string> {
 async function taskSettings(options: RunOptions, dataDir: string): Promise<SettingsPatch> {
   const { settings, error } = new SettingsFile(dataDir).read()
   if (error !== null) throw new FlotillaError('input', error)
-  const patch = { ...flagSettings(options), ...modelChoice(options, dataDir) }
+  const patch = { ...flagSettings(options), ...(await modelChoice(options, dataDir)) }
   const { model, endpoint } = { ...settings, ...patch }
   // A session may have a model of its own, which only the folder's owner knows.
   if (endpoint !== null || (options.session !== undefined && patch.model === undefined)) return patch
   if (model === null) {
     throw new FlotillaError(
       'model',
-      'No model is chosen. Pass --model FILE or --endpoint URL, or choose one in the app.',
+      'No model is chosen. Pass --model FILE or --endpoint URL, or run "flotilla models list" to see how to get one.',
     )
   }
   await checkGguf(model)
@@ -122,8 +122,8 @@ function flagSettings({
   return settingsPatchSchema.parse(values)
 }
 
-function modelChoice({ model, endpoint }: RunOptions, dataDir: string): SettingsPatch {
+async function modelChoice({ model, endpoint }: RunOptions, dataDir: string): Promise<SettingsPatch> {
   if (endpoint !== undefined) return { model: model || null }
   if (model === undefined) return {}
-  return { endpoint: null, model: new ModelLibrary(dataDir, () => undefined).resolve(model, callerDir()) }
+  return { endpoint: null, model: await new ModelLibrary(dataDir).resolve(model, callerDir()) }
 }

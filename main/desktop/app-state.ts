@@ -4,7 +4,6 @@ import type { AppState, Push } from '../../shared/commands.ts'
 import type { ModelChoice } from '../../shared/models.ts'
 import type { Settings } from '../../shared/settings.ts'
 import type { Core } from '../core.ts'
-import type { ModelLibrary } from '../models/library.ts'
 import { modelOptions, rememberModel } from '../models/used-models.ts'
 
 export const DRAFT_KEY = 'new-session-draft'
@@ -13,14 +12,12 @@ export const LAST_OPEN_KEY = 'last-open'
 /** What every window shows beside the sessions, sent again as its parts change. */
 export class AppStatePublisher {
   readonly #core: Core
-  readonly #library: ModelLibrary
   readonly #listeners = new Set<(push: Push) => void>()
   #settings: Pick<AppState, 'settings' | 'settingsError'>
   #shortcutError: string | null = null
 
-  constructor(core: Core, library: ModelLibrary) {
+  constructor(core: Core) {
     this.#core = core
-    this.#library = library
     this.#settings = this.#readSettings()
     rememberModel(core.store, this.settings)
   }
@@ -79,8 +76,9 @@ export class AppStatePublisher {
     this.#broadcast({ type: 'app', state: this.#engine() })
   }
 
+  /** The engine goes along, since the library is what names its model. */
   modelsChanged(): void {
-    this.#broadcast({ type: 'app', state: this.#models() })
+    this.#broadcast({ type: 'app', state: { ...this.#models(), ...this.#engine() } })
   }
 
   /** Sessions are offered it from now on. */
@@ -104,11 +102,20 @@ export class AppStatePublisher {
     return { engine: engines.status(this.#settings.settings), inMemory: engines.inMemory() }
   }
 
-  #models(): Pick<AppState, 'catalogue' | 'download' | 'modelOptions'> {
+  #models(): Pick<AppState, 'catalogue' | 'download' | 'library' | 'modelOptions'> {
+    const { library, endpoints, store } = this.#core
+    const state = {
+      models: library.models,
+      unfinished: library.downloads.unfinished(),
+      endpoints: endpoints.list(),
+      machine: library.machine,
+      error: library.file.read().error,
+    }
     return {
-      catalogue: this.#library.catalogue(),
-      download: this.#library.download,
-      modelOptions: modelOptions(this.#core.store, this.#library.downloaded()),
+      catalogue: library.catalogue(),
+      download: library.download,
+      library: state,
+      modelOptions: modelOptions(store, state),
     }
   }
 }

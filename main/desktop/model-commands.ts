@@ -1,41 +1,103 @@
+import { homedir } from 'node:os'
+import { dialog, session } from 'electron'
+import log from 'electron-log/main'
 import type { CommandType } from '../../shared/commands.ts'
+import { messageOf } from '../../shared/errors.ts'
+import type { ModelChoice } from '../../shared/models.ts'
 import type { SettingsPatch } from '../../shared/settings.ts'
 import type { Core } from '../core.ts'
-import { listEndpointModels } from '../engine/endpoint/models.ts'
+import { catalogueEntry } from '../models/catalogue.ts'
+import { lookUp } from '../models/download-plan.ts'
 import { checkGguf } from '../models/gguf-check.ts'
-import type { ModelLibrary } from '../models/library.ts'
+import { followSystemProxy } from '../models/system-network.ts'
+import { tryModel } from '../models/try-model.ts'
+import { resolveUserPath } from '../settings/user-path.ts'
 import type { AppStatePublisher } from './app-state.ts'
 import type { Handlers } from './ipc.ts'
 
 type ModelCommand = Extract<CommandType, `${'settings' | 'model' | 'endpoint'}.${string}`>
 
-export function modelCommands(
-  core: Core,
-  library: ModelLibrary,
-  state: AppStatePublisher,
-): Pick<Handlers, ModelCommand> {
-  const modelsAt = (url: string): Promise<string[]> =>
-    listEndpointModels(url.trim(), process.env.FLOTILLA_API_KEY)
-  async function update(patch: SettingsPatch): Promise<void> {
-    await core.settings.update(patch)
-    state.settingsChanged()
-  }
+/** Makes the first search, follows what `flotilla models` changes, and resumes a download that was cut short. */
+export function startLibrary(core: Core, state: AppStatePublisher): () => void {
+  const { library } = core
+  const report = (error: unknown): void => log.warn(`library: ${messageOf(error)}`)
+  followSystemProxy((url) => session.defaultSession.resolveProxy(url))
+  library.refresh().catch(report)
+  const cutShort = library.downloads.unfinished().findLast(({ paused }) => !paused)
+  if (cutShort) download(core, state, cutShort.id).catch(report)
+  return library.file.watch(() => void library.refresh().catch(report))
+}
+
+export function modelCommands(core: Core, state: AppStatePublisher): Pick<Handlers, ModelCommand> {
+  const { library, endpoints, engines } = core
+  const trials = new Map<string, AbortController>()
+  const keyOf = ({ model, endpoint }: ModelChoice): string => `${endpoint} ${model}`
+  const update = (patch: SettingsPatch): Promise<void> => updateSettings(core, state, patch)
+  /** A path that is copied from a file manager often comes in quotes. */
+  const typedPath = (text: string): string => resolveUserPath(text.replace(/^(["'])(.*)\1$/, '$2'), homedir())
   return {
     'settings.update': ({ patch }) => update(patch),
-    async 'model.download'({ id }) {
-      const model = await library.fetch(id)
-      if (model !== null) await update({ model, endpoint: null })
+    'model.download': ({ id }) => download(core, state, id),
+    'model.unload': () => engines.unload(),
+    'model.cancel-download': () => library.downloads.pause(),
+    'model.discard-download': ({ id }) => library.downloads.discard(id),
+    'model.look-up': ({ name }) => lookUp(name, library.machine),
+    'model.refresh': async () => void (await library.refresh()),
+    'model.add': ({ path }) => library.add(typedPath(path)),
+    async 'model.pick-folder'(_command, viewer) {
+      const { filePaths } = await viewer.withDialog((window) =>
+        dialog.showOpenDialog(window, { title: 'Choose a folder of models', properties: ['openDirectory'] }),
+      )
+      return filePaths[0] ?? null
     },
-    'model.unload': () => core.engines.unload(),
-    'model.cancel-download': () => library.cancel(),
     async 'model.use-file'({ path }) {
-      await checkGguf(path)
-      await update({ model: path, endpoint: null })
+      await checkGguf(typedPath(path))
+      const [added] = await library.add(typedPath(path))
+      await update({ model: added?.path ?? typedPath(path), endpoint: null })
     },
-    'endpoint.list-models': ({ url }) => modelsAt(url),
+    async 'model.remove'({ path }) {
+      const deleted = library.models?.find((model) => model.path === path)?.addedAs === null
+      await library.remove(path)
+      if (deleted && state.settings.endpoint === null && state.settings.model === path)
+        await update({ model: null })
+    },
+    async 'model.configure'({ path, settings }) {
+      await library.configure(path, settings)
+      engines.switchTo(state.settings)
+      state.engineChanged()
+    },
+    async 'model.try'({ model: choice }) {
+      const controller = new AbortController()
+      trials.get(keyOf(choice))?.abort()
+      trials.set(keyOf(choice), controller)
+      const settings = { ...state.settings, ...choice, ...library.settingsOf(choice) }
+      try {
+        const trial = await engines.use(settings, (engine) => tryModel(engine, settings, controller.signal))
+        if (choice.endpoint === null && choice.model !== null) await library.recordTrial(choice.model, trial)
+        return trial
+      } catch (error) {
+        if (controller.signal.aborted) return null
+        throw error
+      }
+    },
+    'model.stop-try': ({ model }) => trials.get(keyOf(model))?.abort(),
+    'endpoint.save': (wanted) => endpoints.save(wanted).finally(() => state.modelsChanged()),
+    'endpoint.remove': ({ url }) => endpoints.remove(url).finally(() => state.modelsChanged()),
     async 'endpoint.use'({ url, model }) {
-      await modelsAt(url)
-      await update({ endpoint: url.trim(), model })
+      const saved = await endpoints.save({ url })
+      await update({ endpoint: saved.url, model })
     },
   }
+}
+
+/** The first chat model to arrive becomes the app's. */
+async function download(core: Core, state: AppStatePublisher, id: string): Promise<void> {
+  const model = await core.library.fetch(id)
+  const unchosen = state.settings.model === null && state.settings.endpoint === null
+  if (model !== null && unchosen && !catalogueEntry(id)?.vision) await updateSettings(core, state, { model })
+}
+
+async function updateSettings(core: Core, state: AppStatePublisher, patch: SettingsPatch): Promise<void> {
+  await core.settings.update(patch)
+  state.settingsChanged()
 }

@@ -4,12 +4,11 @@ import { openCore } from '../core.ts'
 import { builtWorker } from '../engine/local/fork-worker.ts'
 import { worktreeCommands } from '../fleet/worktree-commands.ts'
 import { sandboxStatus } from '../guardrails/sandbox/availability.ts'
-import { ModelLibrary } from '../models/library.ts'
 import { AppStatePublisher } from './app-state.ts'
 import { serveCommands } from './ipc.ts'
 import { limitCommands } from './limit-commands.ts'
 import { startedAtLogin } from './login-item.ts'
-import { modelCommands } from './model-commands.ts'
+import { modelCommands, startLibrary } from './model-commands.ts'
 import { followPower } from './power.ts'
 import { startPresence } from './presence.ts'
 import { projectCommands } from './project-commands.ts'
@@ -31,12 +30,12 @@ export async function startApp(dataDir: string): Promise<void> {
     spawnWorker: builtWorker(),
     log: (text) => log.info(`engine: ${text.trimEnd()}`),
     onEngineChange: () => state.engineChanged(),
+    onLibraryChange: () => state.modelsChanged(),
   })
   const { fleet } = core
   const guard = new QuitGuard(fleet)
   const windows = new Windows(core.store, () => guard.quitting)
-  const library = new ModelLibrary(dataDir, () => state.modelsChanged())
-  const state: AppStatePublisher = new AppStatePublisher(core, library)
+  const state: AppStatePublisher = new AppStatePublisher(core)
   state.subscribe((push) => windows.broadcast(push))
   followPower(fleet, state)
   const presence = startPresence(core, state, windows, dataDir)
@@ -56,13 +55,14 @@ export async function startApp(dataDir: string): Promise<void> {
       ...ruleCommands(core, state, dataDir),
       ...worktreeCommands(fleet),
       ...windowCommands(core, windows),
-      ...modelCommands(core, library, state),
+      ...modelCommands(core, state),
       ...systemCommands(core),
     },
     (sender) => windows.viewerOf(sender),
   )
   fleet.subscribe((push) => windows.broadcast(push))
   const unwatch = core.settings.watch(() => state.settingsChanged())
+  const endLibrary = startLibrary(core, state)
 
   app.on('browser-window-focus', () => state.settingsChanged())
   app.on('second-instance', () => windows.reveal())
@@ -78,7 +78,7 @@ export async function startApp(dataDir: string): Promise<void> {
     closing = true
     presence.close()
     unwatch()
-    library.cancel()
+    endLibrary()
     core
       .close()
       .catch((error: unknown) => log.error(error))

@@ -19,6 +19,9 @@ export interface TurnRequest {
   maxThought?: number
   /** Null takes the model's or the server's own. */
   temperature: number | null
+  /** In place of a local model's profile's own. */
+  topK?: number
+  topP?: number
   thinking: boolean
   /** The reply is prose, so no grammar holds it to a call. */
   plain?: boolean

@@ -1,7 +1,10 @@
 import { FlotillaError } from '../../shared/errors.ts'
+import type { TaskSettings } from '../../shared/library.ts'
 import { choiceName } from '../../shared/model-name.ts'
 import type { EngineStatus, ModelInMemory } from '../../shared/models.ts'
 import type { Settings } from '../../shared/settings.ts'
+import type { Endpoints } from '../models/endpoints.ts'
+import type { ModelLibrary } from '../models/library.ts'
 import { EndpointEngine } from './endpoint/endpoint-engine.ts'
 import type { Engine } from './engine.ts'
 import { type LoadSettings, LocalEngine } from './local/local-engine.ts'
@@ -13,7 +16,7 @@ import { Resident } from './memory/resident.ts'
 import { Upkeep, type UpkeepHost } from './memory/upkeep.ts'
 
 /** The key is the command line's own, for a task that it hands over. It is never stored. */
-export type EngineChoice = Settings & { apiKey?: string }
+export type EngineChoice = TaskSettings & { apiKey?: string }
 
 export interface UseOptions {
   /** Hears how the model falls short of its settings, such as that the GPU has failed. */
@@ -22,11 +25,16 @@ export interface UseOptions {
   onlyIfLoaded?: boolean
 }
 
-export type EnginesHost = WorkerHost & Omit<UpkeepHost, 'residents'>
+interface Library {
+  library: Pick<ModelLibrary, 'settingsOf' | 'nameOf'>
+  endpoints: Pick<Endpoints, 'keyFor'>
+}
+
+export type EnginesHost = WorkerHost & Library & Omit<UpkeepHost, 'residents'>
 
 /** Every model in use. Tasks with the same settings share one, and local ones share the machine's memory. */
 export class Engines {
-  readonly #host: WorkerHost
+  readonly #host: WorkerHost & Library
   readonly #residents = new Map<string, Resident>()
   readonly #endpoints = new Map<string, EndpointEngine>()
   readonly #loader: Loader
@@ -50,7 +58,7 @@ export class Engines {
     work: (engine: Engine) => Promise<Value>,
     { onNotice = () => undefined, onlyIfLoaded = false }: UseOptions = {},
   ): Promise<Value> {
-    if (choice.endpoint !== null) return work(this.#endpoint(choice.endpoint, choice))
+    if (choice.endpoint !== null) return work(await this.#endpoint(choice.endpoint, choice))
     const resident = this.#resident(choice)
     if (onlyIfLoaded && (!resident.loaded || resident.draining))
       throw new FlotillaError('memory', `${resident.name} is not loaded.`)
@@ -66,16 +74,16 @@ export class Engines {
   switchTo(settings: Settings): void {
     this.#endpoints.clear()
     for (const [key, resident] of this.#residents) {
-      if (key !== keyOf(this.#loadSettings(resident.engine.settings.path, settings))) void this.#drop(key)
+      if (key !== this.#usualKey(resident.engine.settings.path, settings)) void this.#drop(key)
     }
   }
 
   /** Of the model that the settings choose. */
   status(settings: Settings): EngineStatus {
     const { model, endpoint } = settings
-    const name = choiceName(settings)
+    const name = endpoint === null && model !== null ? this.#host.library.nameOf(model) : choiceName(settings)
     if (endpoint !== null) return { name, kind: 'endpoint', state: 'ready', loaded: null }
-    const resident = model === null ? null : this.#residents.get(keyOf(this.#loadSettings(model, settings)))
+    const resident = model === null ? null : this.#residents.get(this.#usualKey(model, settings))
     return { name, kind: 'local', ...(resident?.engine.status ?? { state: 'unloaded', loaded: null }) }
   }
 
@@ -130,25 +138,36 @@ export class Engines {
     for (const { engine } of this.#local()) engine.tell(notice)
   }
 
-  #endpoint(url: string, { model, context, apiKey }: EngineChoice): Engine {
-    const options = { url, model, context, apiKey: apiKey ?? process.env.FLOTILLA_API_KEY }
+  async #endpoint(url: string, { model, context, apiKey: given }: EngineChoice): Promise<Engine> {
+    const apiKey =
+      given || (await this.#host.endpoints.keyFor(url)) || (given ?? process.env.FLOTILLA_API_KEY)
+    const options = { url, model, context, apiKey }
     const engine = this.#endpoints.get(keyOf(options)) ?? new EndpointEngine(options)
     this.#endpoints.set(keyOf(options), engine)
     return engine
   }
 
-  #resident(choice: Settings): Resident {
+  #resident(choice: TaskSettings): Resident {
     if (choice.model === null) throw new FlotillaError('model', 'No model is chosen.')
     const settings = this.#loadSettings(choice.model, choice)
     const resident =
-      this.#residents.get(keyOf(settings)) ?? new Resident(new LocalEngine(settings, this.#host))
+      this.#residents.get(keyOf(settings)) ??
+      new Resident(new LocalEngine(settings, this.#host), (path) => this.#host.library.nameOf(path))
     this.#residents.set(keyOf(settings), resident)
     return resident
   }
 
-  #loadSettings(path: string, settings: Settings): LoadSettings {
+  /** Of a model as a task with no flags would load it. */
+  #usualKey(model: string, app: Settings): string {
+    return keyOf(
+      this.#loadSettings(model, { ...app, ...this.#host.library.settingsOf({ model, endpoint: null }) }),
+    )
+  }
+
+  #loadSettings(path: string, settings: TaskSettings): LoadSettings {
     const { context, slots, threads, gpu, flash_attention, profile, speculation, saved_state_gb } = settings
-    return { path, context, slots, threads, gpu, flash_attention, profile, speculation, saved_state_gb }
+    const shape = { context, slots, gpu_layers: settings.gpu_layers }
+    return { path, ...shape, threads, gpu, flash_attention, profile, speculation, saved_state_gb }
   }
 
   /** Unloads a model that no task has, and forgets its failed GPU and its shed slots. */

@@ -2,6 +2,7 @@ import { messageOf } from '../../shared/errors.ts'
 import { type Aside, askAside } from './aside.ts'
 import type { Fleet } from './fleet.ts'
 import type { Session } from './session.ts'
+import { taskSettings } from './task-settings.ts'
 
 /** Something small that the model may do for a session after its task, such as a title. */
 export interface Chore {
@@ -84,7 +85,7 @@ export function askForChore(
 ): ReturnType<typeof askAside> {
   const { host, log } = session
   return host.withEngine(
-    { ...host.settings().settings, ...log.state.model },
+    taskSettings(host, host.settings().settings, log.state.model),
     (engine) => askAside(session, engine, aside, signal),
     { onlyIfLoaded: true },
   )

@@ -1,4 +1,6 @@
 import type { Push } from '../../shared/commands.ts'
+import type { ModelSettings } from '../../shared/library.ts'
+import type { ModelChoice } from '../../shared/models.ts'
 import type { Settings } from '../../shared/settings.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { EngineChoice, Engines, UseOptions } from '../engine/engines.ts'
@@ -28,6 +30,8 @@ export interface FleetHost {
   monotonic(): number
   /** `error` says why the settings cannot be relied on. */
   settings(): { settings: Settings; error: string | null }
+  /** What the library has for this model in place of the app's settings. */
+  modelSettings?(choice: ModelChoice): ModelSettings
   withEngine<Value>(
     choice: EngineChoice,
     work: (engine: Engine) => Promise<Value>,

@@ -9,6 +9,7 @@ import { checkProject } from './project.ts'
 import { mendConversation } from './recovery.ts'
 import type { Session } from './session.ts'
 import { ownerOf, prepareWorktree } from './session-worktree.ts'
+import { taskSettings } from './task-settings.ts'
 import type { RunningTask } from './tasks.ts'
 
 /** Joins the kernel to a session for one task. The task has started when this returns, and it never rejects. */
@@ -27,7 +28,7 @@ export async function runPrompt(
   }
   try {
     const { settings: stored, error } = host.settings()
-    const settings = { ...stored, ...log.state.model, ...prompt.settings }
+    const settings = taskSettings(host, stored, log.state.model, prompt.settings)
     const conversation = conversationOf(session)
     if (conversation.openCalls().length > 0) mendConversation(log, conversation)
     conversation.addWith(

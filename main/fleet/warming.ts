@@ -7,6 +7,7 @@ import { TOOL_SPECS } from '../tools/toolbox.ts'
 import { conversationOf } from './conversation-of.ts'
 import type { FleetHost } from './host.ts'
 import type { Session } from './session.ts'
+import { taskSettings } from './task-settings.ts'
 
 /** A draft is saved several times a second, and one warming serves all of that typing. */
 const AGAIN_MS = 30_000
@@ -29,10 +30,11 @@ export class Warming {
     if (session?.tasks.running || (this.#last?.session === session && at - this.#last.at < AGAIN_MS)) return
     this.#last = { session, at }
     try {
-      const { settings, error } = this.#host.settings()
+      const { settings: stored, error } = this.#host.settings()
       if (error !== null) return
+      const settings = taskSettings(this.#host, stored, model)
       const { frame, messages } = session?.log.state.frameId ? conversationOf(session) : this.#nextSession()
-      await this.#host.withEngine({ ...settings, ...model }, async (engine) =>
+      await this.#host.withEngine(settings, async (engine) =>
         engine.warm?.(session?.id ?? null, { frame, messages, thinking: settings.thinking }),
       )
     } catch {}

@@ -1,7 +1,7 @@
 import type { AskAnswer, AskRequest } from '../../shared/asks.ts'
 import type { Progress, SessionEvent } from '../../shared/events.ts'
+import type { TaskSettings } from '../../shared/library.ts'
 import type { Limits } from '../../shared/limits.ts'
-import type { Settings } from '../../shared/settings.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { Conversation } from './conversation.ts'
 import type { ImageSource } from './images.ts'
@@ -58,8 +58,15 @@ export interface TaskContext extends Caller {
   /** Resolves when the fleet is not paused, or the task is stopped. */
   unpaused(): Promise<void>
   settings: Pick<
-    Settings,
-    'max_output' | 'max_input_tokens' | 'temperature' | 'thinking' | 'thinking_budget' | 'context_lines'
+    TaskSettings,
+    | 'max_output'
+    | 'max_input_tokens'
+    | 'temperature'
+    | 'top_k'
+    | 'top_p'
+    | 'thinking'
+    | 'thinking_budget'
+    | 'context_lines'
   >
   progress(progress: Progress | null): void
   /** Resolves with null when the task is stopped first. */

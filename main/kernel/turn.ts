@@ -68,6 +68,8 @@ export async function takeTurn(
     maxOutput,
     maxThought,
     temperature: settings.temperature === 'auto' ? null : settings.temperature,
+    topK: settings.top_k,
+    topP: settings.top_p,
     thinking,
   }
   const { finish } = await callModel(context, {

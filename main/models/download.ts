@@ -1,13 +1,13 @@
 /** Fetches one file from the hub, so that its target is either absent or whole. */
 import { createHash } from 'node:crypto'
-import { createReadStream } from 'node:fs'
-import { mkdir, open, readdir, rename, rm, stat, statfs } from 'node:fs/promises'
+import { createReadStream, existsSync, readdirSync } from 'node:fs'
+import { mkdir, open, rename, rm, stat, statfs } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import { Throttle } from '../throttle.ts'
 import { formatBytes } from './format-bytes.ts'
-import { type FileFacts, fetchBytes, fetchFacts, type HubFile } from './hub.ts'
-import { adoptSystemNetwork } from './system-network.ts'
+import { type FileFacts, factsOf, fetchBytes, fetchTree, type HubFile } from './hub.ts'
+import { withSystemNetwork } from './system-network.ts'
 
 export type DownloadProgress =
   | { state: 'downloading'; done: number; total: number; bytesPerSecond: number | null }
@@ -18,18 +18,20 @@ export interface DownloadOptions {
   onProgress(progress: DownloadProgress): void
   /** Judges the whole file before it takes the target's name. */
   check?(path: string): Promise<void>
+  /** Saves asking the hub for them. */
+  facts?: FileFacts
   stallMs?: number
 }
 
 const PROGRESS_INTERVAL_MS = 250
 const SPEED_SAMPLES = 20
-const RESUME = 'Download again to go on from there.'
+const RESUME = 'Try again to go on from there.'
 
 /** What arrived before a failure or an abort is kept, and the next call goes on from it. */
 export async function downloadFile(source: HubFile, target: string, options: DownloadOptions): Promise<void> {
   try {
     await mkdir(dirname(target), { recursive: true, mode: 0o700 })
-    const { part, facts } = await fetchPart(source, target, options)
+    const { part, facts } = await withSystemNetwork(() => fetchPart(source, target, options))
     options.onProgress({ state: 'verifying' })
     if ((await sha256Of(part, options.signal)) !== facts.sha256) {
       await rm(part)
@@ -61,9 +63,8 @@ export async function downloadFile(source: HubFile, target: string, options: Dow
 async function fetchPart(
   source: HubFile,
   target: string,
-  { signal: cancel, onProgress, stallMs = 60_000 }: DownloadOptions,
+  { signal: cancel, onProgress, facts: known, stallMs = 60_000 }: DownloadOptions,
 ): Promise<{ part: string; facts: FileFacts }> {
-  const restoreNetwork = adoptSystemNetwork()
   const connection = new AbortController()
   const signal = AbortSignal.any([cancel, connection.signal])
   const stalled = new FlotillaError(
@@ -72,7 +73,7 @@ async function fetchPart(
   )
   const stall = setTimeout(() => connection.abort(stalled), stallMs)
   try {
-    const facts = await fetchFacts(source, signal)
+    const facts = known ?? factsOf(await fetchTree(source, signal), source)
     const { part, kept } = await findPart(target, facts)
     if (kept === facts.size) return { part, facts }
     await checkSpace(dirname(target), facts.size - kept)
@@ -108,7 +109,6 @@ async function fetchPart(
   } finally {
     clearTimeout(stall)
     connection.abort()
-    restoreNetwork()
   }
 }
 
@@ -125,17 +125,23 @@ async function* untilDropped(body: AsyncIterable<Uint8Array>): AsyncIterable<Uin
 async function findPart(target: string, facts: FileFacts): Promise<{ part: string; kept: number }> {
   const part = `${target}.${facts.sha256.slice(0, 12)}.part`
   let kept = 0
-  for (const name of await readdir(dirname(target))) {
-    if (name.replace(/\.[\da-f]{12}\.part$/, '.part') !== `${basename(target)}.part`) continue
-    const path = join(dirname(target), name)
+  for (const path of partialFiles(target)) {
     const { size } = await stat(path)
-    if (name === basename(part) && size <= facts.size) kept = size
+    if (basename(path) === basename(part) && size <= facts.size) kept = size
     else await rm(path)
   }
   return { part, kept }
 }
 
-async function checkSpace(folder: string, needed: number): Promise<void> {
+/** What has arrived of a target that is not yet whole. */
+export function partialFiles(target: string): string[] {
+  const folder = dirname(target)
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => name.replace(/\.[\da-f]{12}\.part$/, '.part') === `${basename(target)}.part`)
+    .map((name) => join(folder, name))
+}
+
+export async function checkSpace(folder: string, needed: number): Promise<void> {
   // Some network drives give no figures; a full one then shows when writing.
   const disk = await statfs(folder).catch(() => null)
   const free = disk?.blocks ? disk.bavail * disk.bsize : Infinity

@@ -1,5 +1,6 @@
 /** llama.cpp's own reader accepts a cut-off file and can spin on a corrupt one, so this looks first. */
 import { type FileHandle, open, stat } from 'node:fs/promises'
+import { dirname } from 'node:path'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import { formatBytes } from './format-bytes.ts'
 import { CorruptHeader, GgufCursor, ShortHeader } from './gguf-cursor.ts'
@@ -9,18 +10,33 @@ const AGAIN = 'Download it again.'
 
 /** Rejects with a `FlotillaError` of kind `model` unless the file is a whole GGUF model. Reads only headers. */
 export async function checkGguf(path: string): Promise<void> {
-  const { metadata, tensors } = await checkFile(
+  await inspectGguf(path)
+}
+
+/** The same for a file that is no model alone: a projector, or one part of a split model. */
+export async function checkGgufPart(path: string): Promise<void> {
+  await checkFile(path, 'does not exist.')
+}
+
+/** Checks the model, and returns its header. */
+export async function inspectGguf(path: string): Promise<GgufHeader> {
+  const folderIsThere = await stat(dirname(path)).catch(() => null)
+  const header = await checkFile(
     path,
-    'does not exist. Check the path, or choose another model.',
+    folderIsThere
+      ? 'does not exist. Check the path, or choose another model.'
+      : 'does not exist, and nor does its folder. If it is on a drive, connect the drive.',
   )
+  const { metadata, tensors } = header
   const type = metadata.get('general.type')
   if (type === 'mmproj' || metadata.get('general.architecture') === 'clip')
     throw unusable(path, 'is a vision projector (mmproj), not a model. Choose the model that it belongs to.')
   if (type === 'adapter') throw unusable(path, 'is a LoRA adapter, not a model. Choose a whole model.')
   const parts = Number(metadata.get('split.count') ?? 1)
-  if (parts > 1) return checkOtherParts(path, Number(metadata.get('split.no') ?? 0) + 1, parts)
-  if (tensors === 0 || !metadata.has('general.architecture'))
+  if (parts > 1) await checkOtherParts(path, Number(metadata.get('split.no') ?? 0) + 1, parts)
+  else if (tensors === 0 || !metadata.has('general.architecture'))
     throw unusable(path, 'is a GGUF file that holds no model. Choose another.')
+  return header
 }
 
 async function checkOtherParts(path: string, part: number, parts: number): Promise<void> {

@@ -1,14 +1,17 @@
 import { CorruptHeader, type GgufCursor } from './gguf-cursor.ts'
 
 export interface GgufHeader {
-  /** The few entries that say what the file is. */
+  /** The few entries that say what the file is, and how much memory it takes. */
   metadata: Map<string, string | number>
   tensors: number
   /** The least size that the file needs to hold every tensor. */
   needs: number
 }
 
-const WANTED = /^(general\.(architecture|type|alignment)|split\.(no|count))$/
+const WANTED =
+  /^(general\.(architecture|type|alignment)|split\.(no|count)|[\w-]+\.(context_length|block_count|embedding_length|full_attention_interval|attention\.(head_count(_kv)?|key_length|value_length)))$/
+/** Only its presence is noted. */
+const TEMPLATE = 'tokenizer.chat_template'
 const MAX_ENTRIES = 65_536
 const STRING = 8
 const ARRAY = 9
@@ -52,6 +55,7 @@ export async function readGgufHeader(cursor: GgufCursor): Promise<GgufHeader> {
     const key = await cursor.shortString()
     const type = await cursor.u32()
     const width = VALUE_BYTES[type]
+    if (key === TEMPLATE) metadata.set(key, 1)
     if (type === ARRAY) await skipValues(cursor, await cursor.u32(), await cursor.u64())
     else if (WANTED.test(key) && type === STRING) metadata.set(key, await cursor.shortString())
     else if (WANTED.test(key) && width)

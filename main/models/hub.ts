@@ -1,10 +1,13 @@
-/** The two things that Flotilla asks of a Hugging Face hub: a file's size and hash, and its bytes. */
-import { posix } from 'node:path'
+/** The two things that Flotilla asks of a Hugging Face hub: a repository's files, and one file's bytes. */
 import { z } from 'zod'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 
-export interface HubFile {
+interface Repository {
   repository: string
+  revision?: string
+}
+
+export interface HubFile extends Repository {
   file: string
 }
 
@@ -13,32 +16,46 @@ export interface FileFacts {
   sha256: string
 }
 
+/** By path. The hub gives no hash of a small file, or of a gated one to a stranger. */
+export type Tree = Map<string, { size: number; sha256: string | null }>
+
 const MAX_PAGES = 50
 const treeSchema = z.array(
   z.object({ path: z.string(), lfs: z.object({ oid: z.string(), size: z.int().positive() }).nullish() }),
 )
 
-export async function fetchFacts(source: HubFile, signal: AbortSignal): Promise<FileFacts> {
-  const folder = posix.dirname(source.file)
-  let url = hubUrl(`api/models/${source.repository}/tree/main${folder === '.' ? '' : `/${folder}`}`)
+export async function fetchTree(
+  { repository, revision = 'main' }: Repository,
+  signal: AbortSignal,
+): Promise<Tree> {
+  const tree: Tree = new Map()
+  let url = new URL('?recursive=true', hubUrl(`api/models/${repository}/tree/${revision}`))
   for (let page = 0; page < MAX_PAGES; page++) {
     const response = await request(url, {}, signal)
-    if (!response.ok) throw await refusal(response, source)
-    const tree = treeSchema.safeParse(await response.json().catch(() => null))
-    if (!tree.success)
+    if (!response.ok) throw await refusal(response, { repository })
+    const entries = treeSchema.safeParse(await response.json().catch(() => null))
+    signal.throwIfAborted()
+    if (!entries.success)
       throw failure(
         `${url.host} did not answer as a model hub. Check HF_ENDPOINT, or sign in to your network.`,
       )
-    const entry = tree.data.find(({ path }) => path === source.file)
-    if (entry?.lfs && /^[\da-f]{64}$/.test(entry.lfs.oid))
-      return { size: entry.lfs.size, sha256: entry.lfs.oid }
-    if (entry)
-      throw failure(`${url.host} gives no SHA-256 for ${source.file}. If the model is gated, set HF_TOKEN.`)
+    for (const { path, lfs } of entries.data)
+      tree.set(path, { size: lfs?.size ?? 0, sha256: lfs && /^[\da-f]{64}$/.test(lfs.oid) ? lfs.oid : null })
     const next = /<([^>]+)>;\s*rel="next"/.exec(response.headers.get('link') ?? '')?.[1]
     if (!next) break
-    url = new URL(next, url)
+    // A mirror passes on the link to the hub that it copies.
+    url = new URL(new URL(next, url).search, url)
   }
-  throw notFound(source)
+  return tree
+}
+
+export function factsOf(tree: Tree, source: HubFile): FileFacts {
+  const entry = tree.get(source.file)
+  if (entry === undefined) throw notFound(source)
+  if (entry.sha256 !== null) return { size: entry.size, sha256: entry.sha256 }
+  throw failure(
+    `${hubUrl('').host} gives no SHA-256 for ${source.file}. If the model is gated, set HF_TOKEN.`,
+  )
 }
 
 /** The file's bytes from `offset` on, or from 0 if the server will not resume. `start` says which. */
@@ -47,7 +64,7 @@ export async function fetchBytes(
   offset: number,
   signal: AbortSignal,
 ): Promise<{ start: number; body: AsyncIterable<Uint8Array> }> {
-  const url = hubUrl(`${source.repository}/resolve/main/${source.file}`)
+  const url = hubUrl(`${source.repository}/resolve/${source.revision ?? 'main'}/${source.file}`)
   const range: Record<string, string> = offset > 0 ? { range: `bytes=${offset}-` } : {}
   const response = await request(url, { 'accept-encoding': 'identity', ...range }, signal)
   const start = response.status === 206 ? Number(/\d+/.exec(response.headers.get('content-range') ?? '')) : 0
@@ -59,7 +76,7 @@ export async function fetchBytes(
   return { start, body: response.body }
 }
 
-function hubUrl(path: string): URL {
+export function hubUrl(path: string): URL {
   const base = process.env.HF_ENDPOINT?.trim().replace(/\/+$/, '') || 'https://huggingface.co'
   const url = URL.parse(`${base}/${path.split('/').map(encodeURIComponent).join('/')}`)
   if (!url || !/^https?:$/.test(url.protocol))
@@ -91,13 +108,16 @@ async function request(url: URL, headers: Record<string, string>, signal: AbortS
   }
 }
 
-async function refusal(response: Response, source: HubFile): Promise<FlotillaError> {
+async function refusal(response: Response, source: Repository & { file?: string }): Promise<FlotillaError> {
   await response.body?.cancel()
   const { status } = response
   const { host } = hubUrl('')
   if (status === 404) return notFound(source)
   if (status === 401)
-    return failure(`${host} wants a valid token for ${source.repository} (401). Set HF_TOKEN, or correct it.`)
+    // The hub says the same of a repository that does not exist.
+    return failure(
+      `${host} wants a valid token for ${source.repository} (401). Check the name. Set HF_TOKEN if it is private or gated.`,
+    )
   if (status === 403)
     return failure(
       `${host} refuses access to ${source.repository} (403). Your network may block it, or the model needs its terms accepted and HF_TOKEN set.`,
@@ -105,8 +125,9 @@ async function refusal(response: Response, source: HubFile): Promise<FlotillaErr
   return failure(`${host} answered with error ${status}. Try again later.`)
 }
 
-function notFound({ repository, file }: HubFile): FlotillaError {
-  return failure(`${hubUrl('').host} has no ${file} in ${repository} (404). Choose another model.`)
+function notFound({ repository, file }: Repository & { file?: string }): FlotillaError {
+  const what = file ? `${file} in ${repository}` : repository
+  return failure(`${hubUrl('').host} has no ${what} (404). Check the name, or choose another model.`)
 }
 
 function failure(message: string): FlotillaError {

@@ -1,135 +1,202 @@
-import { existsSync, statSync } from 'node:fs'
-import { join, resolve } from 'node:path'
-import { FlotillaError, toErrorData } from '../../shared/errors.ts'
-import type { CatalogueModel, Download } from '../../shared/models.ts'
-import { resolveUserPath } from '../settings/user-path.ts'
-import { CATALOGUE, type CatalogueEntry, recommendedModel, thisMachine } from './catalogue.ts'
-import { downloadFile } from './download.ts'
+import { existsSync } from 'node:fs'
+import { realpath, rm, stat } from 'node:fs/promises'
+import { basename, dirname, join, resolve, sep } from 'node:path'
+import { FlotillaError, messageOf } from '../../shared/errors.ts'
+import { type LibraryModel, type ModelSettings, type ModelTrial, SOURCE_NAMES } from '../../shared/library.ts'
+import { modelName } from '../../shared/model-name.ts'
+import type { CatalogueModel, Download, ModelChoice } from '../../shared/models.ts'
+import { SettingsFile } from '../settings/settings-file.ts'
+import { CATALOGUE, catalogueEntry, recommendedModel, thisMachine } from './catalogue.ts'
+import { projectorTarget } from './download-plan.ts'
+import { Downloads } from './downloads.ts'
+import { estimateFit, type Machine } from './estimate-fit.ts'
+import { partsOf } from './file-names.ts'
+import { findModels, MAX_DEPTH, projectorBeside } from './find-models.ts'
 import { checkGguf } from './gguf-check.ts'
+import { LibraryFile } from './library-file.ts'
+import { resolveModel } from './resolve-model.ts'
+import { explainFormat, Scanner } from './scanner.ts'
 
-interface Fetch {
-  id: string
-  controller: AbortController
-  result: Promise<string | null>
-}
-
-/** The models in the data folder, and the one download that may be adding to them. */
+/** Every local model: downloaded, added by hand, or found in another app's folder. Any process may use it. */
 export class ModelLibrary {
+  readonly downloads: Downloads
+  readonly file: LibraryFile
+  readonly machine: Machine
   readonly #folder: string
+  readonly #settings: SettingsFile
+  readonly #scanner = new Scanner()
   readonly #onChange: () => void
-  #download: Download | null = null
-  #latest: Fetch | null = null
+  #models: LibraryModel[] | null = null
+  #catalogue: CatalogueModel[] = []
+  #scans: Promise<unknown> = Promise.resolve()
 
-  /** `onChange` is called when `download` or `catalogue()` has changed. */
-  constructor(dataDir: string, onChange: () => void) {
-    this.#folder = resolve(dataDir, 'models')
+  /** `onChange` is called when `download`, `models` or `catalogue()` has changed. Nothing is searched until asked. */
+  constructor(dataDir: string, onChange: () => void = () => {}, machine: Machine = thisMachine()) {
+    const folder = resolve(dataDir, 'models')
+    this.#folder = folder
+    this.#settings = new SettingsFile(dataDir)
     this.#onChange = onChange
+    this.machine = machine
+    this.file = new LibraryFile(dataDir)
+    const onArrival = (id: string, path: string): Promise<void> => this.#arrived(id, path)
+    this.downloads = new Downloads({ dataDir, folder, file: this.file, onChange, onArrival })
   }
 
+  /** As of the last search, or null before the first. */
+  get models(): LibraryModel[] | null {
+    return this.#models
+  }
+
+  /** As of the last search. */
   catalogue(): CatalogueModel[] {
-    const recommended = recommendedModel(thisMachine())
-    return CATALOGUE.map((entry) => ({
-      ...entry,
-      recommended: entry === recommended,
-      downloaded: existsSync(join(this.#folder, entry.file)),
-    }))
+    return this.#catalogue
   }
 
-  /** The paths of the catalogue's models that are here. */
-  downloaded(): string[] {
-    return CATALOGUE.map(({ file }) => join(this.#folder, file)).filter((path) => existsSync(path))
+  /** The models of the last search, making the first if need be. Those with a `problem` cannot be used. */
+  async list(): Promise<LibraryModel[]> {
+    await this.#scans
+    return this.#models ?? this.refresh()
+  }
+
+  async refresh(): Promise<LibraryModel[]> {
+    const models = await this.#scan()
+    this.#onChange()
+    return models
+  }
+
+  /** Of any model's file, in the library or not. */
+  async projectorOf(path: string): Promise<string | null> {
+    const listed = (await this.list()).find((model) => model.path === path)?.projector
+    return listed && existsSync(listed) ? listed : projectorBeside(path)
+  }
+
+  nameOf(path: string): string {
+    return this.#models?.find((model) => model.path === path)?.name ?? modelName(path)
+  }
+
+  /** To lay over the app's settings, and under a task's flags. */
+  settingsOf({ model, endpoint }: ModelChoice): ModelSettings {
+    return (endpoint === null && model !== null && this.file.read().settings[model]) || {}
   }
 
   get download(): Download | null {
-    return this.#download
+    return this.downloads.current
   }
 
-  /** The model's path once it is here and checked, or null if cancelled. Fetching another model cancels this one. */
+  /** Downloads a model of the catalogue or the hub, with its projector. Null if it was paused. */
   fetch(id: string): Promise<string | null> {
-    const entry = CATALOGUE.find((model) => model.id === id)
-    if (!entry) {
-      const known = CATALOGUE.map((model) => model.id).join(', ')
-      return Promise.reject(new FlotillaError('input', `The catalogue has no "${id}". It has ${known}.`))
+    return this.downloads.fetch(id)
+  }
+
+  /** For `--model FILE|NAME`: an existing path, else a model in the library. */
+  resolve(fileOrName: string, baseDir: string): Promise<string> {
+    return resolveModel(fileOrName, baseDir, this.#folder, () => this.refresh())
+  }
+
+  /** Adds a GGUF file or a folder, where it is, and returns the models that it holds. `path` is absolute. */
+  async add(path: string): Promise<LibraryModel[]> {
+    const isFolder = (await stat(path).catch(() => null))?.isDirectory()
+    const paths = isFolder ? await modelsInFolder(path) : await checkGguf(path).then(() => [path])
+    const real = new Set(await Promise.all(paths.map((each) => realpath(each).catch(() => each))))
+    const held = async (): Promise<LibraryModel[]> => {
+      const models = await this.refresh()
+      const reals = await Promise.all(models.map((model) => realpath(model.path).catch(() => '')))
+      return models.filter((_model, index) => real.has(reals[index] ?? ''))
     }
-    const previous = this.#latest
-    if (previous?.id === id && !previous.controller.signal.aborted) return previous.result
-    previous?.controller.abort()
-    const controller = new AbortController()
-    this.#latest = { id, controller, result: this.#run(entry, controller, previous?.result) }
-    this.#show({ id, state: 'downloading', done: 0, total: null, bytesPerSecond: null })
-    return this.#latest.result
+    const known = await held()
+    if (known.length === real.size && (!isFolder || known.every(({ addedAs }) => addedAs === null)))
+      return known
+    this.file.edit((records) => {
+      records.added = [...new Set([...records.added, resolve(path)])]
+    })
+    return held()
   }
 
-  /** Stops the download and keeps what has arrived, or dismisses a failed one. */
-  cancel(): void {
-    this.#latest?.controller.abort()
-    if (this.#download) this.#show(null)
+  /** Deletes a model that Flotilla downloaded, or forgets what was added. Nobody else's file is ever deleted. */
+  async remove(path: string): Promise<void> {
+    const model = (await this.refresh()).find((other) => other.path === path)
+    if (model === undefined) return
+    if (model.addedAs === null) await this.#delete(model)
+    this.file.edit((records) => {
+      records.added = records.added.filter((added) => added !== model.addedAs)
+      delete records.settings[path]
+      delete records.trials[path]
+    })
+    await this.refresh()
   }
 
-  /** For `--model FILE|NAME`: an existing path, else a catalogue id or a file's name in the library. */
-  resolve(fileOrName: string, baseDir: string): string {
-    const path = resolveUserPath(fileOrName, baseDir)
-    const entry = CATALOGUE.find((model) => model.id === fileOrName.toLowerCase())
-    const isName = !/[/\\]/.test(fileOrName)
-    const names = isName ? [entry?.file ?? fileOrName, `${fileOrName}.gguf`] : []
-    const file = [path, ...names.map((name) => join(this.#folder, name))].find(isFile)
-    if (file) return file
-    // A folder: `checkGguf` says what is wrong with it.
-    if (existsSync(path)) return path
-    if (entry)
-      throw new FlotillaError(
-        'model',
-        `${entry.name} is not downloaded: there is no ${entry.file} in ${this.#folder}. Download it in the app first.`,
+  async configure(path: string, settings: ModelSettings): Promise<void> {
+    this.file.edit((records) => {
+      records.settings[path] = settings
+      // It was measured under other settings.
+      delete records.trials[path]
+    })
+    await this.refresh()
+  }
+
+  async recordTrial(path: string, trial: ModelTrial): Promise<void> {
+    this.file.edit((records) => {
+      records.trials[path] = trial
+    })
+    await this.refresh()
+  }
+
+  async #delete({ path, source, name }: LibraryModel): Promise<void> {
+    // A link in the models folder may lead into somebody else's.
+    const inside = async (): Promise<boolean> =>
+      `${await realpath(dirname(path))}${sep}`.startsWith(`${await realpath(this.#folder)}${sep}`)
+    if (source !== 'downloaded' || !(await inside())) {
+      const owner = source === 'downloaded' ? 'another folder' : SOURCE_NAMES[source]
+      throw new FlotillaError('input', `${name} belongs to ${owner}, so Flotilla does not delete it.`)
+    }
+    for (const file of [...partsOf(path), projectorTarget(path)])
+      await rm(file, { force: true }).catch((cause: unknown) => {
+        const message = `${basename(file)} cannot be deleted: ${messageOf(cause)}. If it is loaded, unload it first.`
+        throw new FlotillaError('input', message, { cause })
+      })
+  }
+
+  /** On a CPU, a thought takes minutes. */
+  async #arrived(id: string, path: string): Promise<void> {
+    if (catalogueEntry(id)?.vision === false && !this.machine.gpu)
+      this.file.edit(({ settings }) => {
+        settings[path] ??= { thinking: false }
+      })
+    await this.#scan()
+  }
+
+  /** One at a time, so that an older search never overwrites a newer. */
+  #scan(): Promise<LibraryModel[]> {
+    const scan = this.#scans.then(async () => {
+      const scanned = await this.#scanner.scan(this.#folder, this.file.read().added)
+      const { settings: own, trials } = this.file.read()
+      const { settings: app } = this.#settings.read()
+      const models: LibraryModel[] = []
+      for (const { needs, ...model } of scanned) {
+        const settings = own[model.path] ?? {}
+        const fit = needs && (await estimateFit(needs, { ...app, ...settings }, this.machine))
+        models.push({ ...model, fit, settings, trial: trials[model.path] ?? null })
+      }
+      this.#catalogue = await Promise.all(
+        CATALOGUE.map(async ({ tokenBytes, trained, ...entry }) => ({
+          ...entry,
+          fit: await estimateFit({ weights: entry.bytes, tokenBytes, trained }, app, this.machine),
+          recommended: entry.id === recommendedModel(this.machine)?.id,
+          path: models.find(({ path }) => path === join(this.#folder, entry.file))?.path ?? null,
+        })),
       )
-    const elsewhere = isName ? `, and ${this.#folder} has no model named "${fileOrName}"` : ''
-    throw new FlotillaError(
-      'model',
-      `The model file ${path} does not exist${elsewhere}. Check the path, or choose another model.`,
-    )
-  }
-
-  async #run(
-    entry: CatalogueEntry,
-    controller: AbortController,
-    previous?: Promise<unknown>,
-  ): Promise<string | null> {
-    const { id } = entry
-    const { signal } = controller
-    const path = join(this.#folder, entry.file)
-    // Once aborted, the state belongs to whoever aborted.
-    const show = (download: Download | null): void => {
-      if (!signal.aborted) this.#show(download)
-    }
-    const settle = (download: Download | null): void => {
-      controller.abort()
-      this.#show(download)
-    }
-    try {
-      // The previous download may still be writing the same part.
-      await previous?.catch(() => {})
-      await checkGguf(path).catch(() =>
-        downloadFile(entry, path, {
-          signal,
-          check: checkGguf,
-          onProgress: (progress) => show({ id, ...progress }),
-        }),
-      )
-      signal.throwIfAborted()
-    } catch (error) {
-      if (signal.aborted) return null
-      settle({ id, state: 'failed', error: toErrorData(error, 'download') })
-      throw error
-    }
-    settle(null)
-    return path
-  }
-
-  #show(download: Download | null): void {
-    this.#download = download
-    this.#onChange()
+      this.#models = models
+      return models
+    })
+    this.#scans = scan.catch(() => {})
+    return scan
   }
 }
 
-function isFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile()
+async function modelsInFolder(folder: string): Promise<string[]> {
+  const found = await findModels(folder)
+  const paths = found.filter(({ format }) => !format).map(({ path }) => path)
+  if (paths.length > 0) return paths
+  const why = found[0]?.format ? explainFormat(found[0].format) : `Flotilla looked ${MAX_DEPTH} folders deep.`
+  throw new FlotillaError('model', `${folder} holds no GGUF model. ${why}`)
 }

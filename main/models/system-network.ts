@@ -1,13 +1,38 @@
 import http from 'node:http'
 import tls from 'node:tls'
+import { hubUrl } from './hub.ts'
+
+type ProxyResolver = (url: string) => Promise<string>
 
 let certificatesAdded = false
+let resolveProxy: ProxyResolver | null = null
+let users = 0
+let restore = (): void => {}
+
+/** The app can ask Chromium for the proxy of the system's settings. The command line has only the variables. */
+export function followSystemProxy(resolver: ProxyResolver | null): void {
+  resolveProxy = resolver
+}
 
 /**
- * Gives Node's `fetch` the system's certificates and the proxy variables; by itself it uses neither.
- * Returns a function that takes the proxy away again, since it applies to the whole process.
+ * Gives Node's `fetch` the system's certificates and proxy; by itself it uses neither.
+ * The proxy is taken away again when the last user is done, since it applies to the whole process.
  */
-export function adoptSystemNetwork(): () => void {
+export async function withSystemNetwork<Value>(work: () => Promise<Value>): Promise<Value> {
+  // The answer is a list, such as "PROXY host:3128; DIRECT".
+  const answer = await resolveProxy?.(hubUrl('').href).catch(() => '')
+  const [, kind, host] = /^(PROXY|HTTPS) ([^\s;]+)/.exec(answer ?? '') ?? []
+  if (users === 0) restore = adopt(host && `${kind === 'HTTPS' ? 'https' : 'http'}://${host}`)
+  users += 1
+  try {
+    return await work()
+  } finally {
+    users -= 1
+    if (users === 0) restore()
+  }
+}
+
+function adopt(systemProxy: string | undefined): () => void {
   if (!certificatesAdded) {
     certificatesAdded = true
     try {
@@ -17,7 +42,8 @@ export function adoptSystemNetwork(): () => void {
     }
   }
   const variable = (name: string): string | undefined => process.env[name.toLowerCase()] || process.env[name]
-  const proxy = (name: string): string | undefined => variable(name)?.replace(/^(?!\w+:\/\/)(?=.)/, 'http://')
+  const proxy = (name: string): string | undefined =>
+    variable(name)?.replace(/^(?!\w+:\/\/)(?=.)/, 'http://') || systemProxy
   const proxies = { HTTP_PROXY: proxy('HTTP_PROXY'), HTTPS_PROXY: proxy('HTTPS_PROXY') }
   const exempt = variable('NO_PROXY')
   if (exempt === '*' || !(proxies.HTTP_PROXY || proxies.HTTPS_PROXY)) return () => {}

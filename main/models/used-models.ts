@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import type { LibraryState } from '../../shared/library.ts'
 import { type ModelChoice, sameModel } from '../../shared/models.ts'
 import type { Store } from '../store/store.ts'
 
@@ -20,9 +21,16 @@ export function rememberModel(store: Memory, { model, endpoint }: ModelChoice): 
   }
 }
 
-/** The models used before, newest first, then the other downloaded ones. A file that is gone is left out. */
-export function modelOptions(store: Memory, downloaded: string[]): ModelChoice[] {
-  return [...usedModels(store), ...downloaded.map((model) => ({ model, endpoint: null }))]
+/** The models used before, newest first, then the library's and the endpoints'. A file that is gone is left out. */
+export function modelOptions(store: Memory, { models, endpoints }: LibraryState): ModelChoice[] {
+  const local = (models ?? []).filter(({ problem }) => problem === null)
+  return [
+    ...usedModels(store),
+    ...local.map(({ path }) => ({ model: path, endpoint: null })),
+    ...endpoints.flatMap(({ url, models }) =>
+      models.slice(0, MOST_KEPT).map((model) => ({ model, endpoint: url })),
+    ),
+  ]
     .filter((choice, index, all) => all.findIndex((other) => sameModel(other, choice)) === index)
     .filter(({ model, endpoint }) => endpoint !== null || (model !== null && existsSync(model)))
 }

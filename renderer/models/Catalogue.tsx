@@ -14,7 +14,7 @@ export function Catalogue(): ReactNode {
   const downloading = useApp((app) => app.download?.id)
   const [all, setAll] = useState(false)
   const prominent = (model: CatalogueModel): boolean =>
-    model.recommended || model.downloaded || model.id === downloading
+    model.recommended || model.path !== null || model.id === downloading
   const shown = catalogue
     .filter((model) => all || prominent(model))
     .sort((a, b) => Number(b.recommended) - Number(a.recommended))
@@ -44,7 +44,7 @@ function ModelRow({ model }: { model: CatalogueModel }): ReactNode {
   const { run, error } = useCommand()
   const active = download?.state === 'failed' ? null : download
   const failure = download?.state === 'failed' ? download.error.message : null
-  const verb = failure ? 'Retry' : model.downloaded ? 'Use' : 'Download'
+  const verb = failure ? 'Retry' : model.path ? 'Use' : 'Download'
 
   function action(): ReactNode {
     if (active)
@@ -64,7 +64,13 @@ function ModelRow({ model }: { model: CatalogueModel }): ReactNode {
         look={model.recommended ? 'primary' : 'plain'}
         aria-label={`${verb} ${model.name}`}
         disabled={anyActive}
-        onClick={() => run({ type: 'model.download', id: model.id })}
+        onClick={() =>
+          run(
+            model.path
+              ? { type: 'model.use-file', path: model.path }
+              : { type: 'model.download', id: model.id },
+          )
+        }
       >
         {verb}
       </Button>
@@ -83,7 +89,7 @@ function ModelRow({ model }: { model: CatalogueModel }): ReactNode {
             {dotted(
               formatBytes(model.bytes),
               `for ${model.memoryGb} GB of memory`,
-              model.downloaded && 'downloaded',
+              model.path && 'downloaded',
             )}
           </div>
         </div>

@@ -18,12 +18,12 @@ export function EndpointForm({ onChosen }: { onChosen?: () => void }): ReactNode
   async function list(): Promise<void> {
     if (pending) return
     setListing(null)
-    const reply = await run({ type: 'endpoint.list-models', url })
+    const reply = await run({ type: 'endpoint.save', url })
     if (!reply.ok) return
-    const first = reply.value.find((name) => name === settings.model) ?? reply.value[0]
+    const first = reply.value.models.find((name) => name === settings.model) ?? reply.value.models[0]
     if (first === undefined)
       return setError('The server lists no models. Load one there, then connect again.')
-    setListing({ url, models: reply.value })
+    setListing({ url, models: reply.value.models })
     setModel(first)
   }
 

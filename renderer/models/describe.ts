@@ -43,6 +43,6 @@ export function describeDownload(download: Extract<Download, { state: 'downloadi
 }
 
 export function isInUse(model: CatalogueModel, settings: Settings): boolean {
-  if (!model.downloaded || settings.endpoint !== null || settings.model === null) return false
+  if (!model.path || settings.endpoint !== null || settings.model === null) return false
   return baseName(settings.model) === baseName(model.file)
 }

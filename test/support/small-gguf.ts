@@ -17,3 +17,8 @@ export function smallGguf(metadata: Record<string, string | number> = {}, tensor
   const data = Uint32Array.from({ length: weights }, (_, index) => index)
   return Buffer.concat([header, Buffer.alloc(-header.length & 31), Buffer.from(data.buffer)])
 }
+
+/** One that the library takes for a chat model. */
+export function chatGguf(metadata: Record<string, string | number> = {}): Buffer {
+  return smallGguf({ 'tokenizer.chat_template': 'chat', ...metadata })
+}

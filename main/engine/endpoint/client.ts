@@ -12,7 +12,7 @@ export class EndpointClient extends OpenAI {
   constructor(url: string, apiKey?: string) {
     const key = apiKey?.trim()
     if (key && /[^ -~]/.test(key))
-      throw new FlotillaError('endpoint', 'FLOTILLA_API_KEY holds characters that no key has. Copy it again.')
+      throw new FlotillaError('endpoint', 'The key holds characters that no key has. Copy it again.')
     super({
       baseURL: baseUrl(url),
       // The library insists on a key, but none of its headers are sent.
@@ -43,7 +43,7 @@ export class EndpointClient extends OpenAI {
 }
 
 /** People paste the whole chat address as often as the base. */
-function baseUrl(url: string): string {
+export function baseUrl(url: string): string {
   const parsed = URL.parse(url.trim())
   if (!parsed || !/^https?:$/.test(parsed.protocol))
     throw new FlotillaError(
@@ -53,7 +53,7 @@ function baseUrl(url: string): string {
   if (parsed.username || parsed.password)
     throw new FlotillaError(
       'endpoint',
-      "The endpoint's address holds a password. Give its key in FLOTILLA_API_KEY instead.",
+      "The endpoint's address holds a password. Give it as the key, or in FLOTILLA_API_KEY, instead.",
     )
   return parsed.origin + parsed.pathname.replace(/(\/chat\/completions|\/models)?\/*$/, '')
 }

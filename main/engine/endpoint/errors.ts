@@ -63,8 +63,8 @@ function refusal(error: APIError, client: EndpointClient, models: string[]): Flo
   if (status === 401 || status === 403)
     return say(
       client.hasKey
-        ? `The server refused the key (${status}). Check FLOTILLA_API_KEY for ${url}.`
-        : `The server needs a key (${status}). Set FLOTILLA_API_KEY for ${url}.`,
+        ? `The server refused the key (${status}). Check the key under Models, Endpoints, or FLOTILLA_API_KEY, for ${url}.`
+        : `The server needs a key (${status}). Set FLOTILLA_API_KEY, or enter one under Models, Endpoints, for ${url}.`,
     )
   if (words && OVERFLOW.test(clues))
     return new FlotillaError(

@@ -96,6 +96,8 @@ export async function loadModel(
   const info: LoadedInfo = {
     ledgerKey,
     window: Math.min(shape.window, context.contextSize),
+    trained: model.trainContextSize,
+    fits: fit.fits,
     slots: shape.slots,
     threads: llama.maxThreads,
     device,

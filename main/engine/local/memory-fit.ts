@@ -49,12 +49,12 @@ export interface Fit extends Shape {
   fits: boolean
 }
 
-type Wanted = Pick<Settings, 'context' | 'slots'>
+type Wanted = Pick<Settings, 'context' | 'slots'> & { gpu_layers?: number }
 
 /** Slots are reserved up front, and the agent's own builds need memory too. */
 const RAM_SHARE_FOR_SLOTS = 0.25
 const FREE_SHARE_FOR_SLOTS = 0.8
-const MAX_AUTO_WINDOW = 32_768
+export const MAX_AUTO_WINDOW = 32_768
 const MAX_AUTO_SLOTS = 4
 /** Below this, a larger window is worth more than a second slot. */
 const ROOMY_WINDOW = 16_384
@@ -114,6 +114,14 @@ export async function fitModel(wanted: Wanted, model: Estimates, space: Space): 
     return attempt(shape, low)
   }
 
+  if (wanted.gpu_layers !== undefined) {
+    const layers = space.vram > 0 ? Math.min(wanted.gpu_layers, model.layers) : 0
+    for (const shape of shapes) {
+      const fit = await attempt(shape, layers)
+      if (fit.fits) return fit
+    }
+    return attempt(smallest, layers)
+  }
   if (space.vram > 0) {
     for (const shape of shapes.filter(({ window }) => window >= Math.min(best.window, WORKABLE_WINDOW))) {
       const fit = await attempt(shape, model.layers)

@@ -5,7 +5,7 @@ import type { ProfileName, Settings } from '../../../shared/settings.ts'
 import type { Ahead, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import type { Footprint, Room } from './memory-fit.ts'
 
-export type LoadOptions = { path: string; room: Room } & Pick<
+export type LoadOptions = { path: string; room: Room; gpu_layers?: number } & Pick<
   Settings,
   'context' | 'slots' | 'threads' | 'gpu' | 'flash_attention' | 'profile' | 'speculation' | 'saved_state_gb'
 >
@@ -14,6 +14,10 @@ export interface LoadedInfo {
   /** Equal for two models exactly when the ledger of one suits the other. */
   ledgerKey: string
   window: number
+  /** The window that the model was trained with. */
+  trained?: number
+  /** False when it was loaded although the estimates left no room for it. */
+  fits?: boolean
   slots: number
   threads: number
   device: string

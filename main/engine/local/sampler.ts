@@ -33,7 +33,11 @@ export async function* sampleFromModel(input: SamplerInput): AsyncIterable<Token
   const source = request.plain ? null : profile.grammar(request.frame.tools, request.messages)
   const grammar = source === null ? null : await llama.createGrammar({ grammar: source })
   const recommended = profile.sampling(request.thinking)
-  const sampling = { ...recommended, temperature: request.temperature ?? recommended.temperature }
+  const sampling = {
+    temperature: request.temperature ?? recommended.temperature,
+    topK: request.topK ?? recommended.topK,
+    topP: request.topP ?? recommended.topP,
+  }
   const speculator = new Speculator(input, sampling, grammar !== null)
   speculator.add(input.written)
   const evaluation = sequence.evaluate(lead, {

@@ -56,7 +56,11 @@ export class Lease implements Engine {
       emit(event)
     }
     try {
-      return await this.#withModel(emit, signal, () => engine.turn(request, follow, signal))
+      return await this.#withModel(emit, signal, () => {
+        const news = request.warm || request.aside ? null : this.#resident.fitNews(request.key)
+        if (news) this.#onNotice(news)
+        return engine.turn(request, follow, signal)
+      })
     } catch (error) {
       if (signal.aborted && error === signal.reason) return { finish: 'aborted', calls: [], usage: null }
       if (!gpuWasSound || engine.gpuFailure === null || engine.info !== null) throw error

@@ -1,6 +1,6 @@
-import { modelName } from '../../../shared/model-name.ts'
 import type { ModelInMemory } from '../../../shared/models.ts'
 import type { LocalEngine, Placement } from '../local/local-engine.ts'
+import { MAX_AUTO_WINDOW } from '../local/memory-fit.ts'
 
 /** A load this long after slots were shed may have them back. */
 const SHED_FOR_MS = 10 * 60_000
@@ -18,12 +18,16 @@ export class Resident {
   window: number | null = null
   #shed: { from: number; to: number; window: number; at: number } | null = null
 
-  constructor(engine: LocalEngine) {
+  readonly #nameOf: (path: string) => string
+  readonly #toldOfFit = new Map<string, string>()
+
+  constructor(engine: LocalEngine, nameOf: (path: string) => string) {
     this.engine = engine
+    this.#nameOf = nameOf
   }
 
   get name(): string {
-    return modelName(this.engine.settings.path)
+    return this.#nameOf(this.engine.settings.path)
   }
 
   get loaded(): boolean {
@@ -54,6 +58,25 @@ export class Resident {
     return notices
   }
 
+  /** What the memory has done to the window, the first time that a conversation meets it. */
+  fitNews(key: string): string | null {
+    const notice = this.#fitNotice()
+    if (notice === null || this.#toldOfFit.get(key) === notice) return null
+    this.#toldOfFit.set(key, notice)
+    return notice
+  }
+
+  #fitNotice(): string | null {
+    const { info, settings } = this.engine
+    if (info === null) return null
+    const { window, trained = 0, fits = true } = info
+    const count = (tokens: number): string => tokens.toLocaleString('en-US')
+    if (settings.context === 'auto' && window < Math.min(trained, MAX_AUTO_WINDOW))
+      return `To fit in this machine's memory, ${this.name} runs with a window of ${count(window)} of its ${count(trained)} tokens.`
+    if (settings.context === 'auto' || fits) return null
+    return `With the window of ${count(window)} that is set, ${this.name} needs more memory than is free, and may be very slow. Set the window to auto.`
+  }
+
   get summary(): ModelInMemory {
     const { settings, status, info, gpuFailure } = this.engine
     return {
@@ -63,7 +86,7 @@ export class Resident {
       loaded: status.loaded,
       bytes: info && info.footprint.ram + (info.footprint.unified ? 0 : info.footprint.vram),
       shortfall: gpuFailure !== null ? 'gpu' : this.#shed && 'slots',
-      notices: this.notices,
+      notices: [...this.notices, this.#fitNotice()].filter((notice) => notice !== null),
     }
   }
 

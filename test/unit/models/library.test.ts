@@ -62,7 +62,7 @@ it('downloads a model with throttled progress, and does not fetch it twice', asy
   expect(states.at(-3)).toMatchObject({ total: MODEL.length, bytesPerSecond: expect.any(Number) })
   expect(states.slice(-2)).toEqual([{ id: ID, state: 'verifying' }, null])
   expect(isWhole()).toBe(true)
-  expect(library.catalogue().filter((model) => model.downloaded)).toMatchObject([{ id: ID }])
+  expect(library.catalogue().filter((model) => model.path)).toMatchObject([{ id: ID }])
   await library.fetch(ID)
   expect(requests).toHaveLength(3)
 })
@@ -73,7 +73,7 @@ it('reports the last bytes before a silence', async () => {
   await expect
     .poll(() => library.download, { timeout: 10_000 })
     .toMatchObject({ done: Math.floor(MODEL.length / 2) })
-  library.cancel()
+  library.downloads.pause()
   await fetching
 })
 
@@ -104,7 +104,7 @@ it('resolves null on a cancel, and resumes straight after it', async () => {
   const { requests, faults } = await serve({ throttle: 50_000 })
   const first = library.fetch(ID)
   await someArrived()
-  library.cancel()
+  library.downloads.pause()
   expect(library.download).toBeNull()
   faults.throttle = undefined
   expect(await Promise.all([first, library.fetch(ID)])).toEqual([null, target])
@@ -120,7 +120,7 @@ it('cancels one download when another model is fetched', async () => {
 it.each<[string, HubFaults, Buffer?]>([
   ['Set HF_TOKEN', { status: 401 }],
   ['refuses access', { status: 403 }],
-  ['has no Qwen3.5-4B-Q4_K_M.gguf', { status: 404 }],
+  ['has no unsloth/Qwen3.5-4B-GGUF', { status: 404 }],
   ['error 503', { status: 503 }],
   ['did not answer as a model hub', { status: 200 }],
   ['SHA-256', { wrongHash: true }],
@@ -169,13 +169,13 @@ it('reaches a hub on this machine directly when a proxy is set', async () => {
 })
 
 it('resolves a path first, then a name in the library, and else says what it looked for', async () => {
-  expect(() => library.resolve(ID, dir)).toThrow('Qwen3.5 4B is not downloaded')
-  expect(() => library.resolve('other', dir)).toThrow(`${join(dir, 'other')} does not exist, and`)
+  await expect(library.resolve(ID, dir)).rejects.toThrow('Qwen3.5 4B is not downloaded')
+  await expect(library.resolve('other', dir)).rejects.toThrow(`${join(dir, 'other')} does not exist, and`)
   await expect(library.fetch('other')).rejects.toThrow('It has qwen3.5-4b,')
   mkdirSync(join(dir, 'models'))
   writeFileSync(target, MODEL)
   for (const name of [ID, 'Qwen3.5-4B', SOURCE.file, 'Qwen3.5-4B-Q4_K_M', join('models', SOURCE.file)])
-    expect(library.resolve(name, dir)).toBe(target)
+    expect(await library.resolve(name, dir)).toBe(target)
   writeFileSync(join(dir, SOURCE.file), MODEL)
-  expect(library.resolve(SOURCE.file, dir)).toBe(join(dir, SOURCE.file))
+  expect(await library.resolve(SOURCE.file, dir)).toBe(join(dir, SOURCE.file))
 })
