@@ -54,3 +54,20 @@ export function attachmentsOf(message: {
 }): Attachment[] {
   return message.attachments ?? message.images ?? []
 }
+
+/** Such as `shot.png (800 × 600)` or `report.pdf (12 pages)`. */
+export function describeAttachment(attachment: Attachment): string {
+  return `${attachment.name} (${detailOf(attachment)})`
+}
+
+export function detailOf(attachment: Attachment): string {
+  return isImage(attachment) ? `${attachment.width} × ${attachment.height}` : attachment.summary
+}
+
+/** Why a file of this size cannot be attached, if it cannot. */
+export function sizeProblem(bytes: number, name: string): string | null {
+  if (bytes === 0) return `${name} is empty.`
+  if (bytes <= MAX_ATTACHMENT_BYTES) return null
+  const size = (Math.ceil(bytes / 1e5) / 10).toLocaleString('en')
+  return `${name} is ${size} MB. The limit is ${MAX_ATTACHMENT_BYTES / 1e6} MB.`
+}

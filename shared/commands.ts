@@ -3,6 +3,12 @@
 import { z } from 'zod'
 import type { ListedApproval } from './approvals.ts'
 import { type Ask, askAnswerSchema } from './asks.ts'
+import {
+  type AttachmentPush,
+  type AttachmentResults,
+  attachmentCommands,
+  attachmentIdsSchema,
+} from './attachment-commands.ts'
 import type { ErrorData } from './errors.ts'
 import type { Job, LoggedEvent, Progress } from './events.ts'
 import { type LibraryResults, type LibraryState, libraryCommands } from './library.ts'
@@ -61,6 +67,7 @@ export const commandSchema = z.discriminatedUnion('type', [
     /** Laid over the project's defaults. */
     limits: limitsPatchSchema.optional(),
     text,
+    attachments: attachmentIdsSchema,
   }),
   /** Says which session this window has open. Answered by a `session` push. */
   command('session.open', { session: id.nullable() }),
@@ -125,7 +132,13 @@ export const commandSchema = z.discriminatedUnion('type', [
     model: modelChoiceSchema.optional(),
   }),
   /** Resolves once the prompt is on disk, and clears the draft. A busy session queues it. */
-  command('prompt.send', { session: id, text, steer: z.boolean().optional() }),
+  command('prompt.send', {
+    session: id,
+    text,
+    steer: z.boolean().optional(),
+    attachments: attachmentIdsSchema,
+  }),
+  ...attachmentCommands,
   /** Has a queued prompt delivered at the next turn. */
   command('prompt.steer', { session: id, promptId: id }),
   command('prompt.cancel', { session: id, promptId: id }),
@@ -196,7 +209,7 @@ export interface ToolSwitch {
   on: boolean
 }
 
-interface Results extends LibraryResults, VisionResults, ReviewResults, WorktreeResults {
+interface Results extends AttachmentResults, LibraryResults, VisionResults, ReviewResults, WorktreeResults {
   'session.status': SessionStatus
   'check.read': LimitResults['check.read']
   'usage.read': LimitResults['usage.read']
@@ -296,15 +309,18 @@ export type Push =
   | { type: 'child-asks'; session: string; childAsks: ChildAsk[] }
   | { type: 'tools'; session: string; tools: ToolSwitch[] }
   | TrialPush
+  | AttachmentPush
   /** Another window has saved the draft of the open session. */
   | { type: 'draft'; session: string; text: string }
-  /** About the open session, unless it names a `target`. */
-  | { type: 'menu'; action: MenuAction; target?: string }
+  /** About the open session, unless it names a `target`. A new session may be given its `folder`. */
+  | { type: 'menu'; action: MenuAction; target?: string; folder?: string }
   | { type: 'navigate'; session: string; key?: string }
 
 /** `window.flotilla`. */
 export interface Bridge {
   send<C extends Command>(command: C): Promise<Reply<ResultOf<C['type']>>>
+  /** Where a dropped or pasted file is on disk. Empty for one that is only in memory. */
+  pathOf(file: File): string
   /** Returns a function that ends the subscription. */
   subscribe(listener: (push: Push) => void): () => void
 }

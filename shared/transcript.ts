@@ -1,5 +1,6 @@
 /** Folds a session's events into the items that the window and `flotilla show` draw. */
 
+import type { Attachment } from './attachments.ts'
 import { type LoggedEvent, type Outcome, payloadOf } from './events.ts'
 import type { CheckRun } from './limits.ts'
 import type { Message, ToolCall, ToolResult } from './messages.ts'
@@ -8,7 +9,14 @@ import { type RewindRow, withRewind } from './transcript-rewinds.ts'
 import type { Reading } from './vision.ts'
 
 export type TranscriptItem = { key: string } & (
-  | { kind: 'prompt'; messageId: string; text: string; at: number; reminder?: 'user' | 'model' }
+  | {
+      kind: 'prompt'
+      messageId: string
+      text: string
+      at: number
+      reminder?: 'user' | 'model'
+      attachments?: Attachment[]
+    }
   | { kind: 'user-note'; text: string }
   | { kind: 'report'; messageId: string; child: string | null; text: string }
   /** What stands above it is an earlier conversation. */
@@ -114,13 +122,15 @@ function withMessage(items: Items, message: Message, at: number, thoughtMs: numb
     return [
       ...items,
       source === 'prompt'
-        ? { ...common, kind: 'prompt', at, reminder: message.reminder }
+        ? { ...common, kind: 'prompt', at, reminder: message.reminder, attachments: message.attachments }
         : { ...common, kind: 'report', child },
     ]
   }
   if (message.role === 'tool') {
-    const { status, text, summary, diff, child, sandbox } = message
-    return withTool(items, message.callId, { result: { status, text, summary, diff, child, sandbox } })
+    const { status, text, summary, diff, child, sandbox, images } = message
+    return withTool(items, message.callId, {
+      result: { status, text, summary, diff, child, sandbox, images },
+    })
   }
   const next = items.slice()
   while (next.at(-1)?.key.startsWith(`${message.id}:`)) next.pop()

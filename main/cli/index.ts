@@ -30,6 +30,7 @@ program
     'an OpenAI-style base URL; --model then names its model; key in FLOTILLA_API_KEY',
   )
   .option('--session <id>', 'continue a session')
+  .option('--image <file>', 'attach an image; repeatable', (file, files: string[] = []) => [...files, file])
   .addOption(new Option('--mode <mode>', 'what may run without asking (default: auto)').choices(MODES))
   .option('--worktree', 'work in a git worktree of its own')
   .option('--kind <name>', 'work (default), explore, chat, or one of your own')

@@ -1,6 +1,6 @@
 /** Finds the owner that runs the task: the app if it has the data folder, else this process. */
 
-import { FlotillaError } from '../../shared/errors.ts'
+import { FlotillaError, toErrorData } from '../../shared/errors.ts'
 import type { WorktreeCommand } from '../../shared/worktree.ts'
 import { type Core, openCore } from '../core.ts'
 import { builtWorker } from '../engine/local/fork-worker.ts'
@@ -8,6 +8,7 @@ import { runWorktreeCommand } from '../fleet/worktree-commands.ts'
 import { attendTask } from '../handover/attend.ts'
 import { type AppLink, reachApp } from '../handover/client.ts'
 import type { Control, TaskRequest, Update } from '../handover/protocol.ts'
+import { stageImages } from '../handover/task-images.ts'
 
 export interface OwnerLink {
   /** `hear` gets null if the owner goes away. Returns the function that controls the task. */
@@ -38,7 +39,12 @@ export async function linkToOwner(dataDir: string): Promise<OwnerLink> {
 
 function throughCore(core: Core): OwnerLink {
   return {
-    run: (task, update) => attendTask(core.fleet, task, { update, alone: true }).control,
+    run(task, update) {
+      const attending = stageImages(core.fleet, task)
+        .then((staged) => attendTask(core.fleet, staged, { update, alone: true }))
+        .catch((error: unknown) => void update({ type: 'refused', error: toErrorData(error) }))
+      return (control) => void attending.then((attendance) => attendance?.control(control))
+    },
     async worktree(command) {
       await core.fleet.worktrees.settled()
       return runWorktreeCommand(core.fleet, command)

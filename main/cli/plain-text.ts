@@ -1,3 +1,4 @@
+import { describeAttachment } from '../../shared/attachments.ts'
 import { type CheckRun, describeCheck } from '../../shared/limits.ts'
 import type { ToolCall, ToolResult } from '../../shared/messages.ts'
 import { describeRewind } from '../../shared/review.ts'
@@ -42,7 +43,13 @@ export function itemText(item: TranscriptItem): string {
   const indented = (text: string): string => text.trimEnd().replace(/^/gm, '    ')
   switch (item.kind) {
     case 'prompt':
-      return `${item.reminder ? '[reminder]\n' : ''}${item.text.replace(/^/gm, '> ')}`
+      return [
+        item.reminder && '[reminder]',
+        item.text !== '' && item.text.replace(/^/gm, '> '),
+        ...(item.attachments ?? []).map((attachment) => `[attached: ${describeAttachment(attachment)}]`),
+      ]
+        .filter(Boolean)
+        .join('\n')
     case 'user-note':
       return `[your note] ${item.text}`
     case 'note':

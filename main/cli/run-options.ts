@@ -1,4 +1,5 @@
 import { text as readAll } from 'node:stream/consumers'
+import { MAX_ATTACHMENTS } from '../../shared/attachments.ts'
 import { MAX_PROMPT_CHARS } from '../../shared/commands.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import { CHAT_KIND } from '../../shared/kinds.ts'
@@ -21,6 +22,7 @@ export interface RunOptions extends LimitOptions {
   model?: string
   endpoint?: string
   session?: string
+  image?: string[]
   mode?: Mode
   kind?: string
   worktree?: boolean
@@ -48,7 +50,19 @@ export async function taskRequest(
   // An empty key keeps the app from sending its own to a server that only this command names.
   const apiKey = process.env.FLOTILLA_API_KEY || (endpoint === undefined ? undefined : '')
   const worktree = options.worktree ? await repositoryFor(project, options) : undefined
-  return { text: await promptText(prompt), project, worktree, session, mode, kind, settings, limits, apiKey }
+  const images = imagePaths(options)
+  return {
+    text: await promptText(prompt, images.length > 0),
+    images,
+    project,
+    worktree,
+    session,
+    mode,
+    kind,
+    settings,
+    limits,
+    apiKey,
+  }
 }
 
 function repositoryFor(
@@ -66,9 +80,19 @@ function repositoryFor(
   return findRepository(project)
 }
 
-async function promptText(argument: string): Promise<string> {
+function imagePaths({ image = [] }: RunOptions): string[] {
+  if (image.length > MAX_ATTACHMENTS)
+    throw new FlotillaError(
+      'input',
+      `A prompt takes ${MAX_ATTACHMENTS} images, and --image names ${image.length}.`,
+    )
+  if (image.includes('')) throw new FlotillaError('input', '--image needs a file.')
+  return [...new Set(image.map((path) => resolveUserPath(path, callerDir())))]
+}
+
+async function promptText(argument: string, hasImages: boolean): Promise<string> {
   const text = argument === '-' ? (await readAll(process.stdin)).trim() : argument
-  if (text.trim() === '') throw new FlotillaError('input', 'The prompt is empty.')
+  if (text.trim() === '' && !hasImages) throw new FlotillaError('input', 'The prompt is empty.')
   if (text.length > MAX_PROMPT_CHARS)
     throw new FlotillaError('input', 'The prompt is longer than 1,000,000 characters.')
   return text

@@ -3,9 +3,11 @@ import type { ModelChoice } from '../../shared/models.ts'
 import type { Core } from '../core.ts'
 import { editPrompt, freshStart } from '../fleet/branching.ts'
 import { checkProject } from '../fleet/project.ts'
+import { choosePending } from '../images/pending.ts'
 import { checkGguf } from '../models/gguf-check.ts'
 import { findFiles } from '../workspace/find-files.ts'
 import { type AppStatePublisher, DRAFT_KEY, LAST_OPEN_KEY } from './app-state.ts'
+import { newSessionHolder } from './attachment-commands.ts'
 import type { Handlers } from './ipc.ts'
 import type { Viewer } from './viewer.ts'
 import type { Windows } from './windows.ts'
@@ -31,11 +33,12 @@ export function sessionCommands(
   }
   return {
     'session.check-model': ({ model }) => checkModel(model),
-    async 'session.start'({ type: _type, ...wanted }, { role }) {
+    async 'session.start'({ type: _type, ...wanted }, viewer) {
       if (wanted.model) await checkModel(wanted.model)
       const worktree = await repositoryToTake(wanted, fleet.rows(), settings.read().settings)
-      const { session } = fleet.start({ ...wanted, worktree })
-      if (role.kind === 'main') store.remember(DRAFT_KEY, '')
+      const attachments = choosePending(fleet.images, newSessionHolder(viewer), wanted.attachments)
+      const { session } = fleet.start({ ...wanted, worktree, attachments })
+      if (viewer.role.kind === 'main') store.remember(DRAFT_KEY, '')
       return { session: session.id }
     },
     'session.open'({ session: id }, viewer) {
@@ -97,8 +100,10 @@ export function sessionCommands(
       else saveDraft(session, text, viewer)
       if (text !== '') void fleet.typingIn(session, model)
     },
-    'prompt.send'({ session, text, steer }, viewer) {
-      fleet.get(session).tasks.send(text, { steer })
+    'prompt.send'({ session, text, steer, attachments }, viewer) {
+      fleet
+        .get(session)
+        .tasks.send(text, { steer, attachments: choosePending(fleet.images, session, attachments) })
       saveDraft(session, '', viewer)
     },
     'prompt.steer': ({ session, promptId }) => fleet.get(session).tasks.steer(promptId),

@@ -5,6 +5,7 @@ import { builtWorker } from '../engine/local/fork-worker.ts'
 import { worktreeCommands } from '../fleet/worktree-commands.ts'
 import { sandboxStatus } from '../guardrails/sandbox/availability.ts'
 import { AppStatePublisher } from './app-state.ts'
+import { attachmentCommands } from './attachment-commands.ts'
 import { serveCommands } from './ipc.ts'
 import { limitCommands } from './limit-commands.ts'
 import { startedAtLogin } from './login-item.ts'
@@ -49,6 +50,7 @@ export async function startApp(dataDir: string): Promise<void> {
       'sandbox.status': () => sandboxStatus(),
       ...sessionCommands(core, windows, state),
       ...reviewCommands(core),
+      ...attachmentCommands(core, windows),
       ...projectCommands(core),
       ...limitCommands(core, windows),
       ...reminderCommands(core),

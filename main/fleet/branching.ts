@@ -6,6 +6,7 @@ import type { SessionEvent } from '../../shared/events.ts'
 import type { Message, ToolResult, UserMessage } from '../../shared/messages.ts'
 import { applyToSession, EMPTY_SESSION } from '../../shared/session-state.ts'
 import { shownMessages } from '../../shared/shown-messages.ts'
+import { restorePending } from '../images/pending.ts'
 import type { Conversation } from '../kernel/conversation.ts'
 import { PLAN_NOTE } from '../kernel/notes.ts'
 import { conversationOf } from './conversation-of.ts'
@@ -51,6 +52,9 @@ export function copyConversation(
   })
   target.log.record(...created, { type: 'frame-started', frame }, ...messages)
   target.host.store.copyLedger(source.frame.id, frame.id, copies)
+  const last = source.messages.at(-1)
+  // Also those that a compaction has left behind, which its summary still names.
+  if (last) target.host.store.references.copy(target.id, last.id)
   const copy = conversationOf(target)
   for (const call of copy.openCalls()) copy.addResult(call, unanswered)
 }
@@ -75,7 +79,9 @@ export function forkInto(target: Session, source: Session, messageId?: string): 
   const kept = reworded ? messages.slice(0, startOfPrompt(messages, messages.length - 1)) : messages
   copyConversation({ frame, messages: kept }, target, created, STILL_RUNNING)
   if (owner) forkWorktree(target, owner)
-  if (reworded) target.host.store.saveDraft(target.id, prompt.text)
+  if (!reworded) return
+  target.host.store.saveDraft(target.id, prompt.text)
+  restorePending(target.host.images, target.id, prompt.attachments)
 }
 
 /** Goes on from an earlier prompt with other words. Null stands for the last prompt, and for its own words. */
@@ -85,11 +91,12 @@ export async function editPrompt(
   text: string | null,
 ): Promise<void> {
   const prompt = findPrompt(session, messageId)
-  checkPrompt(text ?? prompt.text)
+  checkPrompt(text ?? prompt.text, prompt.attachments)
   await session.tasks.halt({ keepQueue: true })
   session.tasks.sendAgain(text ?? prompt.text, {
     before: [rewindTo(session, prompt.id), ...notesAfter(session, prompt.id)],
     follows: prompt.follows,
+    attachments: prompt.attachments,
   })
 }
 

@@ -1,5 +1,6 @@
 /** A session as a file: Markdown to read, JSON to process. */
 
+import { describeAttachment } from '../../shared/attachments.ts'
 import { applyToCalls, type BreakCause, NO_CALLS } from '../../shared/calls.ts'
 import type { CallSource, LoggedEvent } from '../../shared/events.ts'
 import { describeCheck } from '../../shared/limits.ts'
@@ -121,7 +122,13 @@ function sectionOf(item: TranscriptItem): string {
   const quoted = (label: string, text: string): string => `**${label}** ${text}`.replace(/^/gm, '> ')
   switch (item.kind) {
     case 'prompt':
-      return `## ${item.reminder ? 'Reminder' : 'You'}\n\n${item.text}`
+      return [
+        `## ${item.reminder ? 'Reminder' : 'You'}`,
+        item.text,
+        item.attachments && `**Attached:** ${item.attachments.map(describeAttachment).join(', ')}`,
+      ]
+        .filter(Boolean)
+        .join('\n\n')
     case 'user-note':
       return quoted('Your note:', item.text)
     case 'text':

@@ -26,7 +26,7 @@ import { Trash } from './trash.ts'
 import { Warming } from './warming.ts'
 import { Worktrees } from './worktrees.ts'
 
-export interface NewSession extends Pick<SendOptions, 'settings' | 'apiKey'> {
+export interface NewSession extends Pick<SendOptions, 'settings' | 'apiKey' | 'attachments'> {
   /** Ignored for a chat. */
   project: string | null
   mode: Mode
@@ -123,6 +123,11 @@ export class Fleet {
     return [...this.#sessions.values()].filter((session) => !session.deleted)
   }
 
+  /** Whether it has not been erased. It may be deleted. */
+  has(id: string): boolean {
+    return this.#sessions.has(id)
+  }
+
   find(id: string): Session | undefined {
     const session = this.#sessions.get(id)
     return session?.deleted ? undefined : session
@@ -153,9 +158,10 @@ export class Fleet {
     const project = kind === CHAT_KIND ? null : folder
     if (project !== null) checkProject(project)
     else if (kind !== CHAT_KIND) throw new FlotillaError('input', `A ${kind} session needs a project folder.`)
+    const title = titleFrom(text.trim() || (options.attachments ?? []).map(({ name }) => name).join(', '))
     const before: SessionEvent[] = [
       { type: 'session-created', project, mode, kind, overlay, parent: null, scratch },
-      { type: 'titled', title: titleFrom(text), by: 'prompt' },
+      { type: 'titled', title, by: 'prompt' },
     ]
     if (model) before.push({ type: 'model-changed', model })
     if (project === null && limits?.done_check)
@@ -164,7 +170,7 @@ export class Fleet {
     if (Object.values(patch).some(Boolean)) before.push({ type: 'limits-changed', patch })
     let promptId = ''
     const session = this.#create(null, (created) => {
-      if (worktree && project !== null) before.push(planWorktree(created, worktree, titleFrom(text)))
+      if (worktree && project !== null) before.push(planWorktree(created, worktree, title))
       promptId = created.tasks.send(text, { ...options, before })
     })
     return { session, promptId }

@@ -16,9 +16,9 @@ export function inboxOf(session: Session, conversation: Conversation, signal: Ab
       if (!midAnswer)
         for (const note of waitingNotes(session))
           conversation.add({ id: randomUUID(), role: 'user', ...note })
-      for (const { promptId, text } of steering()) {
+      for (const { promptId, text, attachments } of steering()) {
         conversation.addWith({ type: 'prompt-delivered', promptId }, [
-          { source: 'prompt', text, follows: true },
+          { source: 'prompt', text, follows: true, ...(attachments && { attachments }) },
         ])
       }
       if (midAnswer) return

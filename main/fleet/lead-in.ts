@@ -30,6 +30,7 @@ export function leadIn(
     {
       source: 'prompt',
       text: prompt.text,
+      ...(prompt.attachments && { attachments: prompt.attachments }),
       ...(prompt.follows && { follows: true }),
       ...(prompt.reminder && { reminder: prompt.reminder.by }),
     },

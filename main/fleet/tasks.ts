@@ -23,8 +23,8 @@ export interface RunningTask {
   controller: AbortController
 }
 
-export function checkPrompt(text: string): void {
-  if (text.trim() === '') throw new FlotillaError('input', 'The prompt is empty.')
+export function checkPrompt(text: string, attachments: Prompt['attachments']): void {
+  if (text.trim() === '' && !attachments?.length) throw new FlotillaError('input', 'The prompt is empty.')
 }
 
 /** A session's prompt queue. It runs one task at a time, in order. */
@@ -57,7 +57,7 @@ export class Tasks {
 
   /** Stores the prompt, starts it if nothing runs, and returns its id. */
   send(text: string, { before = [], apiKey, ...options }: SendOptions = {}): string {
-    checkPrompt(text)
+    checkPrompt(text, options.attachments)
     if (this.#closing) throw new FlotillaError('input', 'Flotilla is quitting, so the prompt was not sent.')
     if (this.#session.deleted)
       throw new FlotillaError('input', 'The session has been deleted, so the prompt was not sent.')
@@ -97,7 +97,10 @@ export class Tasks {
   }
 
   /** Starts a task before all that is queued, on the model and with the limits of the last one. */
-  sendAgain(text: string, options: Pick<SendOptions, 'before' | 'follows' | 'compact'>): void {
+  sendAgain(
+    text: string,
+    options: Pick<SendOptions, 'before' | 'follows' | 'compact' | 'attachments'>,
+  ): void {
     const settings = this.#session.log.state.task?.settings
     this.send(text, { first: true, steer: true, ...options, settings, apiKey: this.#lastApiKey })
   }

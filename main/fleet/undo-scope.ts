@@ -15,7 +15,7 @@ export interface UndoScope {
   /** The position of the prompt, for a rewind. */
   since?: number
   /** The prompt that leaves the conversation, or for an undo comes back to it. */
-  prompt: Pick<UserMessage, 'id' | 'text'> | null
+  prompt: Pick<UserMessage, 'id' | 'text' | 'attachments'> | null
   /** How many prompts leave. */
   prompts: number
   /** Where an undo puts the conversation. */
@@ -60,7 +60,12 @@ export function scopeOf(session: Session, target: UndoTarget): UndoScope {
   if (items.slice(index).some(({ kind }) => kind === 'fresh-start'))
     throw new FlotillaError('input', 'That rewind belongs to a conversation before a fresh start.')
   const place = placeBefore(log, target.undoId)
-  return { events, prompt: { id: prompt.key, text: prompt.text }, prompts: promptsFrom(index), place }
+  return {
+    events,
+    prompt: { id: prompt.key, text: prompt.text, attachments: prompt.attachments },
+    prompts: promptsFrom(index),
+    place,
+  }
 }
 
 function placeBefore(log: LoggedEvent[], undoId: string): ConversationPlace {

@@ -1,4 +1,5 @@
 /** Rewinds a session, reverts a file, and undoes either. */
+
 import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { FlotillaError } from '../../shared/errors.ts'
@@ -12,6 +13,7 @@ import {
   type UndoTarget,
 } from '../../shared/review.ts'
 import { namesOf } from '../../shared/worktree.ts'
+import { removePending, restorePending } from '../images/pending.ts'
 import type { FileEvent } from '../store/file-events.ts'
 import { causeOf } from '../workspace/file-errors.ts'
 import { netChange } from '../workspace/history/net-change.ts'
@@ -83,6 +85,11 @@ export async function applyUndo(session: Session, target: UndoTarget, choice: Un
   session.host.histories.later(work)
   await work
   const stays = target.kind === 'prompt' && choice.scope === 'files'
+  // A prompt's attachments follow its words into the composer, and out of it again.
+  const { images } = session.host
+  const attachments = stays ? [] : (prompt?.attachments ?? [])
+  if (target.kind === 'prompt') restorePending(images, session.id, attachments)
+  else removePending(images, session.id, ({ hash }) => attachments.some((sent) => sent.hash === hash))
   return { undoId, prompt: stays ? null : (prompt?.text ?? null) }
 }
 

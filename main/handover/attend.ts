@@ -1,4 +1,5 @@
 /** The owner's side of `flotilla run`, the same whether the owner is the app or the command itself. */
+
 import { FlotillaError } from '../../shared/errors.ts'
 import { CHAT_KIND } from '../../shared/kinds.ts'
 import type { Fleet } from '../fleet/fleet.ts'
@@ -6,7 +7,8 @@ import type { FleetEvent } from '../fleet/host.ts'
 import { worktreeOf } from '../fleet/project.ts'
 import type { Session } from '../fleet/session.ts'
 import { limitsFromFlags } from '../limits/flags.ts'
-import type { Control, TaskRequest, Update } from './protocol.ts'
+import type { Control, Update } from './protocol.ts'
+import type { StagedTask } from './task-images.ts'
 
 export interface Attendance {
   control(control: Control): void
@@ -21,7 +23,7 @@ export interface Attendant {
 }
 
 /** Sends the prompt, and tells the attendant of its task. It throws if the prompt is refused. */
-export function attendTask(fleet: Fleet, task: TaskRequest, { update, alone }: Attendant): Attendance {
+export function attendTask(fleet: Fleet, task: StagedTask, { update, alone }: Attendant): Attendance {
   // A prompt's first events come before its session and id are known.
   const early: FleetEvent[] = []
   let hear = (push: FleetEvent): void => void early.push(push)
@@ -78,8 +80,8 @@ export function attendTask(fleet: Fleet, task: TaskRequest, { update, alone }: A
   return { control, leave }
 }
 
-function submit(fleet: Fleet, task: TaskRequest): { session: Session; promptId: string } {
-  const { text, project, kind, mode, settings, apiKey, limits: flags = {} } = task
+function submit(fleet: Fleet, task: StagedTask): { session: Session; promptId: string } {
+  const { text, project, kind, mode, settings, apiKey, attachments, limits: flags = {} } = task
   if (task.session === undefined) {
     const limits = limitsFromFlags(flags, fleet.defaultLimits(kind === CHAT_KIND ? null : (project ?? null)))
     return fleet.start({
@@ -91,6 +93,7 @@ function submit(fleet: Fleet, task: TaskRequest): { session: Session; promptId: 
       settings,
       limits,
       apiKey,
+      attachments,
     })
   }
   const session = fleet.get(task.session)
@@ -104,5 +107,5 @@ function submit(fleet: Fleet, task: TaskRequest): { session: Session; promptId: 
   const limits = limitsFromFlags(flags, state.limits)
   if (Object.keys(limits).length > 0) session.limits.set(limits)
   if (mode !== undefined) session.setMode(mode)
-  return { session, promptId: session.tasks.send(text, { settings, apiKey }) }
+  return { session, promptId: session.tasks.send(text, { settings, apiKey, attachments }) }
 }

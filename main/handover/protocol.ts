@@ -1,7 +1,9 @@
 /** What the command line and the app say to each other: one JSON object a line. */
+
 import { z } from 'zod'
 import manifest from '../../package.json' with { type: 'json' }
 import { askAnswerSchema } from '../../shared/asks.ts'
+import { MAX_ATTACHMENTS } from '../../shared/attachments.ts'
 import { MAX_PROMPT_CHARS } from '../../shared/commands.ts'
 import type { ErrorData } from '../../shared/errors.ts'
 import type { LoggedEvent, Progress } from '../../shared/events.ts'
@@ -25,6 +27,8 @@ export const welcomeSchema = z.object({ proof: z.string(), version: z.string().m
 
 const taskSchema = z.object({
   text: z.string().max(MAX_PROMPT_CHARS),
+  /** Absolute paths, which the owner reads. */
+  images: z.array(name).max(MAX_ATTACHMENTS).optional(),
   /** Absolute. For a session that exists, it and `kind` are only checked. */
   project: name.optional(),
   kind: name.optional(),

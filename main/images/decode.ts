@@ -3,6 +3,7 @@
 import { FastResizeFilter, ResizeFit, Transformer } from '@napi-rs/image'
 import { type ImageAttachment, MAX_IMAGE_SIDE } from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
+import { decodeGif } from './gif.ts'
 import { bufferOf, type ImageFormat } from './header.ts'
 import { orientationOf, type Pixels, upright } from './orientation.ts'
 
@@ -19,9 +20,13 @@ const JPEG_QUALITY = 90
 
 export async function decodeImage({ bytes, format, name }: Encoded): Promise<Decoded> {
   const small = await shrink(bytes, format).catch((cause: unknown) => {
-    throw new FlotillaError('input', `${name} cannot be decoded: the ${format} is damaged or cut off.`, {
-      cause,
-    })
+    throw new FlotillaError(
+      'input',
+      `${name} cannot be decoded: the ${format} is cut off, damaged or of a rare kind.`,
+      {
+        cause,
+      },
+    )
   })
   const { data, width, height } = upright(small, orientationOf(bytes, format))
   const image = Transformer.fromRgbaPixels(data, width, height)
@@ -43,10 +48,15 @@ async function shrink(bytes: Uint8Array, format: ImageFormat): Promise<Pixels> {
 
 async function open(bytes: Uint8Array, format: ImageFormat): Promise<Transformer> {
   if (format === 'JPEG' && !hasJpegEnd(bufferOf(bytes))) throw new Error('The last scan has no end.')
-  if (format !== 'HEIC') return new Transformer(bytes)
-  const { default: decodeHeic } = await import('heic-decode')
-  const { data, width, height } = await decodeHeic({ buffer: bytes })
+  if (format !== 'HEIC' && format !== 'GIF') return new Transformer(bytes)
+  const { data, width, height } = format === 'GIF' ? decodeGif(bufferOf(bytes)) : await decodeHeic(bytes)
   return Transformer.fromRgbaPixels(data, width, height)
+}
+
+async function decodeHeic(buffer: Uint8Array): Promise<Pixels> {
+  const { default: decode } = await import('heic-decode')
+  const { data, width, height } = await decode({ buffer })
+  return { data: new Uint8Array(data.buffer), width, height }
 }
 
 /** The decoder would fill what is missing with grey. Segments are skipped whole, since a thumbnail has an end too. */

@@ -1,17 +1,13 @@
-import { type ImageAttachment, MAX_ATTACHMENT_BYTES, MAX_MEGAPIXELS } from '../../shared/attachments.ts'
+import { type ImageAttachment, MAX_MEGAPIXELS, sizeProblem } from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import { runIsolated } from '../isolate/isolate.ts'
 import { imageFormat, imageSize } from './header.ts'
 
 export type PreparedImage = Pick<ImageAttachment, 'mime' | 'width' | 'height'> & { data: Buffer }
 
-/** Refuses what has no bytes, or too many. */
 export function checkSize(bytes: number, name: string): void {
-  if (bytes === 0) throw new FlotillaError('input', `${name} is empty.`)
-  if (bytes > MAX_ATTACHMENT_BYTES) {
-    const size = (Math.ceil(bytes / 1e5) / 10).toLocaleString('en')
-    throw new FlotillaError('input', `${name} is ${size} MB. The limit is ${MAX_ATTACHMENT_BYTES / 1e6} MB.`)
-  }
+  const problem = sizeProblem(bytes, name)
+  if (problem) throw new FlotillaError('input', problem)
 }
 
 /** An image as it is stored: upright, small and with no metadata. Its limits are checked before it is decoded. */

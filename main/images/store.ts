@@ -21,6 +21,7 @@ export class ImageStore {
   readonly #folder: string
   readonly #now: () => number
   readonly #removalListeners = new Set<(hash: string) => void>()
+  readonly #markListeners = new Set<() => void>()
   #timer: NodeJS.Timeout | undefined
 
   constructor(dataDir: string, references: References, now: () => number) {
@@ -55,7 +56,12 @@ export class ImageStore {
   /** Puts a reference in its holder's composer, or takes it back. */
   mark(holder: string, attachment: Attachment, state: 'pending' | 'removed'): void {
     this.references.set(holder, attachment, state, this.#now())
-    this.#plan(this.#now())
+    if (state === 'removed') this.#plan(this.#now())
+    for (const listener of this.#markListeners) listener()
+  }
+
+  onMark(listener: () => void): void {
+    this.#markListeners.add(listener)
   }
 
   /** The stored file, which must not be written to. No reference, no path. */

@@ -1,5 +1,6 @@
 /** What the kernel tells the model. A note travels as user text, since many templates refuse a later system message. */
 
+import { attachmentsOf, handleOf } from '../../shared/attachments.ts'
 import type { Job, Outcome } from '../../shared/events.ts'
 import { type CheckRun, type DoneCheck, instantText } from '../../shared/limits.ts'
 import type { Message, ToolResult } from '../../shared/messages.ts'
@@ -77,6 +78,7 @@ export function summaryRequest(maxTokens: number): string {
 }
 
 const SUMMARY_HEAD = 'The earlier conversation was compacted to fit the window. In summary:\n'
+const ATTACHED_HEAD = '\nAttached by the user:\n'
 const CHANGED_HEAD = '\nFiles changed so far: '
 const MAX_FILES_NAMED = 12
 
@@ -89,11 +91,22 @@ export function summaryNote(summary: string, messages: Message[]): string {
       : []
   })
   const changed = [...new Set(paths)].slice(-MAX_FILES_NAMED).join(', ')
-  return SUMMARY_HEAD + summary + (changed && CHANGED_HEAD + changed)
+  const attached = attachedIn(messages).join('\n')
+  return SUMMARY_HEAD + summary + (attached && ATTACHED_HEAD + attached) + (changed && CHANGED_HEAD + changed)
+}
+
+/** The user's latest attachments, which the tools can still open once their messages have left the window. */
+function attachedIn(messages: Message[]): string[] {
+  const handles = messages.flatMap((message) => {
+    if (message.role !== 'user') return []
+    if (message.about !== 'summary') return attachmentsOf(message).map(handleOf)
+    return message.text.split(CHANGED_HEAD, 1)[0]?.split(ATTACHED_HEAD)[1]?.split('\n') ?? []
+  })
+  return [...new Set(handles)].slice(-MAX_FILES_NAMED)
 }
 
 export function summaryIn(note: string): string {
-  return note.slice(SUMMARY_HEAD.length).split(CHANGED_HEAD, 1)[0] ?? ''
+  return note.slice(SUMMARY_HEAD.length).split(CHANGED_HEAD, 1)[0]?.split(ATTACHED_HEAD, 1)[0] ?? ''
 }
 
 /** Precedes the next prompt after any outcome but `completed`. */

@@ -33,15 +33,23 @@ export class References {
     this.#write(() => upsert(this.#db, holder, attachment, state, at, null))
   }
 
-  /** Gives `to` what `from` had been sent by the time of a message. */
-  copy(from: string, to: string, messageId: string): void {
+  /** Drops one of a holder's references, or all of them, with no grace. */
+  forget(holder: string, id: string | null = null): void {
+    this.#write(() =>
+      this.#db.prepare('DELETE FROM attachments WHERE holder = ? AND id = coalesce(?, id)').run(holder, id),
+    )
+  }
+
+  /** Gives a fork all that another session had been sent by the time of one of its messages. */
+  copy(fork: string, messageId: string): void {
     this.#write(() =>
       this.#db
         .prepare(
-          `INSERT OR IGNORE INTO attachments SELECT ?, id, hash, state, at, 0, data FROM attachments
-           WHERE holder = ? AND state = 'sent' AND seq <= (SELECT seq FROM messages WHERE id = ?) ORDER BY rowid`,
+          `INSERT OR IGNORE INTO attachments SELECT ?, held.id, hash, state, held.at, 0, held.data
+           FROM messages JOIN events USING (seq) JOIN attachments AS held ON holder = session_id
+           WHERE messages.id = ? AND state = 'sent' AND held.seq <= messages.seq ORDER BY held.rowid`,
         )
-        .run(to, from, messageId),
+        .run(fork, messageId),
     )
   }
 

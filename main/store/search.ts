@@ -93,7 +93,7 @@ function snippetOf(text: string, pattern: RegExp): SearchHit['snippet'] {
 export function recentPrompts(db: Database, sessionId: string | null): string[] {
   const texts = db
     .prepare<[string | null], string>(
-      `SELECT text FROM passages WHERE role = 'prompt' AND session_id IN (${LIVE_ROOTS})
+      `SELECT text FROM passages WHERE role = 'prompt' AND text != '' AND session_id IN (${LIVE_ROOTS})
        ORDER BY session_id IS ? DESC, id DESC LIMIT ${MAX_PROMPTS}`,
     )
     .pluck()

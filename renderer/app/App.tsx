@@ -1,6 +1,8 @@
 import { UndoDialog } from '../review/UndoDialog.tsx'
 import './app.css'
 import type { ReactNode } from 'react'
+import { DropZone } from '../attachments/DropZone.tsx'
+import { ImageViewer } from '../attachments/ImageViewer.tsx'
 import { FirstRun } from '../models/FirstRun.tsx'
 import { ModelDialog } from '../models/ModelDialog.tsx'
 import { Palette } from '../palette/Palette.tsx'
@@ -36,6 +38,7 @@ export function App(): ReactNode {
         <Toasts />
       </main>
       <Dialogs />
+      <DropZone />
     </div>
   )
 }
@@ -65,6 +68,8 @@ function Dialogs(): ReactNode {
       return <UndoDialog />
     case 'worktree':
       return <WorktreeDialog />
+    case 'image':
+      return <ImageViewer />
     case 'erase':
       return <EraseDialog />
     case 'palette':

@@ -17,6 +17,7 @@ export async function connect(): Promise<void> {
   window.flotilla.subscribe((push) => {
     // These two act on the rows, which must hold every push that came before.
     if (push.type === 'menu' || push.type === 'navigate') batch.flush()
+    if (push.type === 'menu' && push.folder) useStore.setState({ chosenProject: push.folder })
     if (push.type === 'menu') return runCommand(push.action, push.target ?? useStore.getState().open)
     if (push.type === 'navigate') return openSession(push.session, push.key)
     if (push.type === 'trial') return keepTrial(push)

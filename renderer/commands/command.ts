@@ -6,6 +6,7 @@ import type { Mode } from '../../shared/settings.ts'
 export type CommandId =
   | MenuAction
   | `worktree-${'apply' | 'commit' | 'merge' | 'discard' | 'list'}`
+  | 'attach'
   | 'retry'
   | 'note'
   | 'reminders'

@@ -1,4 +1,5 @@
 /** The one list of what the window can do. The palette, the menus and the `/` commands all read it. */
+import { attachCommand } from '../attachments/attach-command.ts'
 import { limitCommands } from '../limits/limit-commands.ts'
 import { projectCommand } from '../project/project-command.ts'
 import { useStore } from '../store/store.ts'
@@ -18,6 +19,7 @@ export function availableCommands(session: string | null): WindowCommand[] {
   return [
     ...(row ? sessionCommands(row, app) : []),
     ...limitCommands(row, app),
+    attachCommand(session),
     projectCommand(row),
     ...appCommands(app),
     ...worktreeCommands(row),

@@ -1,3 +1,5 @@
+import { AttachButton, PendingAttachments } from '../attachments/PendingAttachments.tsx'
+import { allArrived, usePending } from '../attachments/pending.ts'
 import './composer.css'
 import { ArrowUp, CornerDownRight, NotebookPen, Square } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react'
@@ -56,7 +58,8 @@ export function Composer(props: Props): ReactNode {
   const history = useHistory(session)
   const { recalled } = history
   const text = recalled?.text ?? draft
-  const empty = text.trim() === ''
+  const wordless = text.trim() === ''
+  const empty = !usePending(session) && wordless
   /** Where the user has put the caret in which text. A text that was recalled or restored suggests nothing. */
   const [caret, setCaret] = useState<{ text: string; at: number } | null>(null)
   const [refusal, setRefusal] = useState<string | null>(null)
@@ -107,7 +110,7 @@ export function Composer(props: Props): ReactNode {
     sending.current = true
     // A save that came after the prompt would bring the sent text back as a draft.
     flushDrafts()
-    if (await deliver(text)) clear()
+    if ((await allArrived(session)) && (await deliver(text))) clear()
     sending.current = false
   }
 
@@ -124,6 +127,7 @@ export function Composer(props: Props): ReactNode {
 
   return (
     <div className="composer">
+      <PendingAttachments session={session} />
       {recalled && (
         <p className="composer-history hint" role="status">
           Earlier prompt {recalled.position} of {recalled.count}
@@ -158,7 +162,8 @@ export function Composer(props: Props): ReactNode {
       <div className="composer-tools">
         {children}
         <span className="grow" />
-        {onNote && !empty && (
+        <AttachButton session={session} />
+        {onNote && !wordless && (
           <IconButton
             label="Add as note"
             title="Add as note: background for the model that starts no task (/note)"

@@ -1,6 +1,7 @@
 import { CornerDownRight, X } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
 import type { Prompt } from '../../shared/events.ts'
+import { Attachments } from '../attachments/Attachments.tsx'
 import { act, focusComposer } from '../store/actions.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 
@@ -29,11 +30,12 @@ export function Queue({ session, queue, running }: Props): ReactNode {
 
   return (
     <ul ref={list} className="queue" aria-label="Queued prompts">
-      {queue.map(({ promptId, text, steer, compact }) => (
+      {queue.map(({ promptId, text, steer, compact, attachments }) => (
         <li key={promptId} className="row" data-steer={steer}>
           <span className="hint" title={steer && !compact ? 'The model gets it at its next turn' : undefined}>
             {compact ? 'Next turn' : steer ? 'Steering' : 'Queued'}
           </span>
+          <Attachments session={session} attachments={attachments} size="small" />
           <span className="grow truncate" title={text.slice(0, PREVIEW_CHARS)}>
             {text.slice(0, PREVIEW_CHARS)}
           </span>

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { hasPlan } from '../../shared/plan.ts'
 import { isRunning, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
+import { pendingIds } from '../attachments/pending.ts'
 import { DeadlineNotice } from '../limits/DeadlineNotice.tsx'
 import { LimitsControl, LimitTags } from '../limits/LimitsControl.tsx'
 import { act, canStop, followTranscript, showDialog, stopTask } from '../store/actions.ts'
@@ -35,7 +36,7 @@ export function SessionComposer({ session, state }: { session: string; state: Se
       showDialog('models')
       return false
     }
-    const { ok } = await run({ type: 'prompt.send', session, text, steer })
+    const { ok } = await run({ type: 'prompt.send', session, text, steer, attachments: pendingIds(session) })
     if (ok) followTranscript()
     return ok
   }

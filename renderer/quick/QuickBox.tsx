@@ -3,10 +3,14 @@ import { FolderPlus } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { CHAT_KIND } from '../../shared/kinds.ts'
 import { MODES, modeSchema } from '../../shared/settings.ts'
+import { Toasts } from '../app/Toasts.tsx'
+import { DropZone } from '../attachments/DropZone.tsx'
+import { AttachButton, PendingAttachments } from '../attachments/PendingAttachments.tsx'
+import { allArrived, pendingIds, usePending } from '../attachments/pending.ts'
 import { MODE_TEXT } from '../composer/modes.ts'
 import { recentProjects } from '../session/recent-projects.ts'
 import { send } from '../store/bridge.ts'
-import { useApp } from '../store/store.ts'
+import { useApp, useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
@@ -30,7 +34,7 @@ export function QuickBox(): ReactNode {
   const { run, error, setError } = useCommand()
   const box = useRef<HTMLTextAreaElement>(null)
   const starting = useRef(false)
-  const empty = text.trim() === ''
+  const empty = !usePending(null) && text.trim() === ''
 
   useEffect(() => {
     box.current?.focus()
@@ -38,6 +42,18 @@ export function QuickBox(): ReactNode {
     window.addEventListener('keydown', closeOnEscape)
     return () => window.removeEventListener('keydown', closeOnEscape)
   }, [])
+
+  useEffect(
+    () =>
+      useStore.subscribe(({ chosenProject: dropped, focusRequests }, before) => {
+        if (focusRequests !== before.focusRequests) box.current?.focus()
+        if (dropped === null) return
+        setProjects((known) => [...new Set([dropped, ...known])])
+        setPlace(dropped)
+        useStore.setState({ chosenProject: null })
+      }),
+    [],
+  )
 
   function edit(next: string): void {
     setText(next)
@@ -57,7 +73,9 @@ export function QuickBox(): ReactNode {
     if (place === NO_CHOICE) return setError('Choose the folder that the agent should work in, or Chat.')
     starting.current = true
     const where = place === CHAT ? { project: null, kind: CHAT_KIND } : { project: place }
-    const { ok } = await run({ type: 'session.start', ...where, mode, text })
+    const ok =
+      (await allArrived(null)) &&
+      (await run({ type: 'session.start', ...where, mode, text, attachments: pendingIds(null) })).ok
     starting.current = ok
     if (!ok) return
     saveQuickDraft('')
@@ -82,6 +100,9 @@ export function QuickBox(): ReactNode {
           void start()
         }}
       />
+      <PendingAttachments session={null} size="small" />
+      <DropZone />
+      <Toasts />
       <ErrorText error={error} />
       {hasModel ? (
         <div className="quick-tools row">
@@ -116,6 +137,7 @@ export function QuickBox(): ReactNode {
             </select>
           )}
           <span className="grow" />
+          <AttachButton session={null} />
           <Button look="quiet" title="Close (Esc). The text is kept." onClick={close}>
             Close
           </Button>

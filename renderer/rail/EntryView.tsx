@@ -81,6 +81,7 @@ function SessionEntry(props: Props<Extract<RailEntry, { kind: 'session' }>>): Re
       className="rail-entry"
       style={{ '--depth': depth } as CSSProperties}
       data-mark={row.mark}
+      data-drop-session={row.id}
       data-current={current}
       data-menu={menuOpen}
     >

@@ -4,6 +4,7 @@ import { type ReactNode, useEffect, useId, useMemo, useState } from 'react'
 import { allKinds, CHAT_KIND, DEFAULT_KIND } from '../../shared/kinds.ts'
 import type { ModelChoice } from '../../shared/models.ts'
 import type { Mode } from '../../shared/settings.ts'
+import { pendingIds } from '../attachments/pending.ts'
 import { Composer } from '../composer/Composer.tsx'
 import { ModelMenu } from '../composer/ModelMenu.tsx'
 import { ModeMenu } from '../composer/ModeMenu.tsx'
@@ -83,6 +84,7 @@ export function NewSession(): ReactNode {
       model,
       limits: patch,
       text,
+      attachments: pendingIds(null),
     })
     if (reply.ok) setDraftModel(null)
     if (reply.ok) clearLimits()

@@ -53,6 +53,7 @@ function applyPush(synced: Synced, push: Push): Synced {
       const { type: _type, session, ...part } = push
       return view?.id === session ? { ...synced, view: { ...view, ...part } } : synced
     }
+    case 'attachments-changed':
     case 'trial':
     case 'draft':
     case 'menu':

@@ -11,6 +11,7 @@ export type DialogName =
   | 'search'
   | 'undo'
   | 'erase'
+  | 'image'
   | 'reminders'
   | 'project'
   | 'worktree'

@@ -1,6 +1,7 @@
 import { AlarmClock, History, Pencil } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
+import { Attachments } from '../attachments/Attachments.tsx'
 import { askToUndo } from '../review/take-back.ts'
 import { toggleItem } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
@@ -21,14 +22,22 @@ interface Props {
 
 export function Prompt({
   session,
-  item: { key, messageId, text, at, reminder },
+  item: { key, messageId, text, at, reminder, attachments },
   editable,
 }: Props): ReactNode {
   const open = useStore((state) => state.unfolded.has(key))
   const edited = useEdit(messageId)
   const [clicked, setClicked] = useState(false)
   if (editable && edited !== undefined)
-    return <PromptEditor session={session} messageId={messageId} text={edited} takesFocus={clicked} />
+    return (
+      <PromptEditor
+        session={session}
+        messageId={messageId}
+        text={edited}
+        attachments={attachments}
+        takesFocus={clicked}
+      />
+    )
 
   function edit(): void {
     setClicked(true)
@@ -50,7 +59,8 @@ export function Prompt({
             <AlarmClock size={12} /> {reminder === 'user' ? 'Your reminder' : "The agent's reminder"}
           </div>
         )}
-        <p>{long && !open ? `${start}…` : whole}</p>
+        <Attachments session={session} attachments={attachments} size="large" />
+        {whole && <p>{long && !open ? `${start}…` : whole}</p>}
         {long && (
           <Button look="quiet" aria-expanded={open} onClick={() => toggleItem(key)}>
             {open ? 'Show less' : 'Show the whole prompt'}

@@ -1,5 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef } from 'react'
+import type { Attachment } from '../../shared/attachments.ts'
 import { isRunning } from '../../shared/session-state.ts'
+import { Attachments } from '../attachments/Attachments.tsx'
 import { focusComposer, followTranscript } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
@@ -12,16 +14,18 @@ interface Props {
   session: string
   messageId: string
   text: string
+  /** They go with the new wording too. */
+  attachments: Attachment[] | undefined
   /** False when it has only scrolled back into view. */
   takesFocus: boolean
 }
 
-export function PromptEditor({ session, messageId, text, takesFocus }: Props): ReactNode {
+export function PromptEditor({ session, messageId, text, attachments, takesFocus }: Props): ReactNode {
   const hint = useId()
   const box = useRef<HTMLTextAreaElement>(null)
   const running = useStore(({ view }) => view !== null && isRunning(view.state))
   const { run, pending, error } = useCommand()
-  const ready = !pending && text.trim() !== ''
+  const ready = !pending && (text.trim() !== '' || attachments !== undefined)
 
   useEffect(() => {
     if (!takesFocus) return
@@ -49,6 +53,7 @@ export function PromptEditor({ session, messageId, text, takesFocus }: Props): R
 
   return (
     <fieldset className="prompt-editor" aria-label="Editing" onKeyDown={closeOnEscape}>
+      <Attachments session={session} attachments={attachments} size="medium" />
       <textarea
         ref={box}
         aria-label="New wording"

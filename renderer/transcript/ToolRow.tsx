@@ -24,6 +24,7 @@ import {
 import type { ReactNode } from 'react'
 import type { ToolCall, ToolResult, ToolStatus } from '../../shared/messages.ts'
 import { callSubject, type TranscriptItem } from '../../shared/transcript.ts'
+import { Attachments } from '../attachments/Attachments.tsx'
 import { SandboxNote, SandboxTag } from '../sandbox/SandboxReportView.tsx'
 import { useStore } from '../store/store.ts'
 import { dotted } from '../ui/format.ts'
@@ -86,6 +87,9 @@ export function ToolRow({ session, item }: { session: string; item: ToolItem }):
   )
   const tail = lastLines(plainOutput(live), TAIL_LINES)
   const child = result?.child && <ChildLink child={result.child} withDetail />
+  const images = result?.images?.length ? (
+    <Attachments session={session} attachments={result.images} size="medium" />
+  ) : null
   const actions = result && (
     <Actions place="beside">
       <ForkButton session={session} messageId={item.messageId} />
@@ -96,10 +100,11 @@ export function ToolRow({ session, item }: { session: string; item: ToolItem }):
       id={item.key}
       icon={<Icon size={14} />}
       head={head}
-      preview={child || (tail && <pre className="tool-tail">{tail}</pre>)}
+      preview={child || images || (tail && <pre className="tool-tail">{tail}</pre>)}
       actions={actions}
     >
       {child}
+      {images}
       <Details call={call} result={result} live={live} />
       <SandboxNote report={result?.sandbox} />
     </Fold>

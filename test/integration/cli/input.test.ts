@@ -15,7 +15,7 @@ test.each([
   ['--temperature -1', '--temperature must be auto or a number from 0 to 2, not "-1".'],
   ['--endpoint localhost:8080', '--endpoint must be an http:// or https:// address, not "localhost:8080".'],
   ['--mode yolo', 'plan, ask, auto, unrestricted'],
-  ['--image a.png', "unknown option '--image'"],
+  ['--image a.png', 'a.png cannot be read'],
   ['--worktree', 'is not in a git repository, so it cannot have a worktree.'],
   ['--deadline 5', '--deadline must be a length of time such as 90s, 10m or 2h, not "5".'],
   ['two', 'Put the prompt in quotes.'],
