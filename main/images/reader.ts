@@ -22,9 +22,9 @@ export interface VisionHost {
   env?: NodeJS.ProcessEnv
 }
 
-type Choice = Pick<Settings, 'model' | 'endpoint' | 'vision_model' | 'threads' | 'gpu'>
+type Choice = Pick<Settings, 'model' | 'endpoint' | 'vision_model' | 'threads' | 'gpu' | 'flash_attention'>
 
-const DESCRIBE = 'Describe this image.'
+const DESCRIBE = 'Describe this image briefly.'
 const OCR = 'OCR'
 const MAX_AUTO_THREADS = 8
 
@@ -123,6 +123,7 @@ export class ImageReader {
       threads:
         choice.threads === 'auto' ? Math.min(availableParallelism(), MAX_AUTO_THREADS) : choice.threads,
       gpu: choice.gpu,
+      flashAttention: choice.flash_attention,
     }
     const reader = JSON.stringify([path, projector, size])
     findings.seen = await this.readings.once({ hash: image.hash, reader, question }, () =>

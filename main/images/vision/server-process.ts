@@ -9,6 +9,7 @@ export interface ServerOptions {
   projector: string
   threads: number
   gpu: boolean
+  flashAttention: 'auto' | 'on' | 'off'
 }
 
 export interface ServerProcess {
@@ -32,14 +33,15 @@ const WATCHED = `exec 3<&0 </dev/null
 (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 &
 exec "$@" 3<&-`
 
-export function startServer({ program, model, projector, threads, gpu }: ServerOptions): ServerProcess {
+export function startServer(options: ServerOptions): ServerProcess {
+  const { program, model, projector, threads, gpu, flashAttention } = options
   const key = randomBytes(32).toString('hex')
   const args = [
     ...['--model', model, '--mmproj', projector],
     // The server picks the port and says which, so no other program can take it in between.
     ...['--host', '127.0.0.1', '--port', '0'],
     ...['--ctx-size', String(SERVER_WINDOW), '--parallel', '1', '--threads', String(threads)],
-    ...['--no-webui', '--no-slots', '--no-warmup'],
+    ...['--no-webui', '--no-slots', '--no-warmup', '--flash-attn', flashAttention],
     ...(gpu ? [] : ['--gpu-layers', '0', '--no-mmproj-offload']),
   ]
   const windows = process.platform === 'win32'

@@ -24,11 +24,11 @@ test('an image is read once for each question, and its readings go with the last
     sessions.push(session)
     await settled(bench.fleet, session)
     expect(readingsOf(session)).toEqual([
-      '[The image attachment:dot.png, 48 × 48 pixels]\nWhat it shows: Seen, for: Describe this image.\nOCR found no text in it.',
+      '[The image attachment:dot.png, 48 × 48 pixels]\nWhat it shows: Seen, for: Describe this image briefly.\nOCR found no text in it.',
       expect.stringContaining('Answer: Seen, for: Which colour?'),
     ])
   }
-  expect(bench.questions()).toEqual(['Describe this image.', 'Which colour?'])
+  expect(bench.questions()).toEqual(['Describe this image briefly.', 'Which colour?'])
   const [, second, third] = engine.requests
   expect(second?.messages.at(-1)?.text).toContain('What it shows')
   expect(third?.messages.slice(0, second?.messages.length)).toEqual(second?.messages)
@@ -110,7 +110,7 @@ test('an idle server is ended', async () => {
   onTestFinished(() => void vi.useRealTimers())
   const image = { kind: 'image', hash: 'a', width: 1, height: 1 } as ImageAttachment
   await server.ask(
-    { program: bench.program, model: bench.model, projector: '', threads: 1, gpu: false },
+    { program: bench.program, model: bench.model, projector: '', threads: 1, gpu: false, flashAttention: 'auto' },
     { image, dataUrl: 'data:,', question: 'What?', signal: new AbortController().signal, onStep() {} },
   )
   const group = withGroups(bench.pids())
@@ -123,7 +123,7 @@ test('an idle server is ended', async () => {
 test('the server ends when its owner is killed', async () => {
   const { program, model, pids } = visionBench(new ScriptedEngine())
   const module = new URL('../../../main/images/vision/server-process.ts', import.meta.url)
-  const options = JSON.stringify({ program, model, projector: '', threads: 1, gpu: false })
+  const options = JSON.stringify({ program, model, projector: '', threads: 1, gpu: false, flashAttention: 'auto' })
   const script = `(await import('${module}')).startServer(${options})`
   const owner = execa(process.execPath, ['--input-type=module', '-e', script], { reject: false })
   await vi.waitFor(() => expect(pids()).toHaveLength(1), PATIENCE)
