@@ -1,3 +1,4 @@
+import { visionModels } from './images/vision/library-models.ts'
 import { join } from 'node:path'
 import { Engines } from './engine/engines.ts'
 import type { SpawnWorker } from './engine/local/protocol.ts'
@@ -73,6 +74,7 @@ export function openCore({
       ...clocks,
       settings: () => settings.read(),
       modelSettings: (choice) => library.settingsOf(choice),
+      vision: { models: (own) => visionModels(library, own), memory },
       withEngine: (...args) => engines.use(...args),
       engines,
     })

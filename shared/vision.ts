@@ -61,6 +61,7 @@ export function imageTokens({ width, height }: ImageAttachment): number {
 }
 
 export interface VisionModel {
+  id: string
   name: string
   path: string
   projector: string

@@ -15,8 +15,8 @@ import { VisionServer } from './vision/server.ts'
 
 /** What describing an image needs of the process that owns the fleet. */
 export interface VisionHost {
-  /** The library's models that have a projector. */
-  models(): Promise<VisionModel[]>
+  /** The models that have a projector. `own` is the session's file, which may not be in the library. */
+  models(own: string | null): Promise<VisionModel[]>
   memory(): Promise<SystemMemory>
   /** Where the server is looked for. By default the process's own. */
   env?: NodeJS.ProcessEnv
@@ -42,14 +42,15 @@ export class ImageReader {
 
   /** `projects` are the folders that agents write in. */
   async status(choice: Choice, projects: string[]): Promise<VisionStatus> {
+    const own = choice.endpoint === null ? choice.model : null
     const [models = [], memory, server] = await Promise.all([
-      this.#host?.models(),
+      this.#host?.models(own),
       this.#host?.memory(),
       findServer(projects, this.#host?.env),
     ])
     const plan = planVision({
       setting: choice.vision_model,
-      own: choice.endpoint === null ? choice.model : null,
+      own,
       models,
       server,
       available: memory?.available ?? 0,

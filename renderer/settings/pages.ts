@@ -1,6 +1,8 @@
+import { ImagesPage } from '../vision/ImagesPage.tsx'
 import {
   BadgeCheck,
   Cpu,
+  ScanText,
   ListChecks,
   type LucideIcon,
   MessagesSquare,
@@ -24,6 +26,7 @@ interface Page {
 
 export const PAGES: Page[] = [
   { name: 'Model', icon: Cpu, Content: fieldsOf('Model', 'Local engine') },
+  { name: 'Images', icon: ScanText, Content: ImagesPage },
   { name: 'Tasks', icon: ListChecks, Content: fieldsOf('Tasks') },
   { name: 'Sessions', icon: MessagesSquare, Content: fieldsOf('Sessions', 'Kinds') },
   { name: 'Rules', icon: ShieldCheck, Content: RulesPage },
