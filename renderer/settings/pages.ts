@@ -1,12 +1,11 @@
-import { ImagesPage } from '../vision/ImagesPage.tsx'
 import {
   BadgeCheck,
   Cpu,
-  ScanText,
   ListChecks,
   type LucideIcon,
   MessagesSquare,
   Monitor,
+  ScanText,
   ShieldCheck,
 } from 'lucide-react'
 import type { ComponentType } from 'react'
@@ -14,6 +13,7 @@ import { create } from 'zustand'
 import { ApprovalsPage } from '../rules/ApprovalsPage.tsx'
 import { RulesPage } from '../rules/RulesPage.tsx'
 import { showDialog } from '../store/actions.ts'
+import { ImagesPage } from '../vision/ImagesPage.tsx'
 import { fieldsOf } from './FieldSections.tsx'
 
 interface Page {

@@ -18,7 +18,11 @@ const SERVER_ORIGINS: Record<VisionServerPlace['from'], string> = {
 
 export function ImagesPage(): ReactNode {
   const revision = useApp(({ settings, library }) =>
-    [settings.vision_model, settings.model, library.models?.map((model) => model.path + model.projector)].join(),
+    [
+      settings.vision_model,
+      settings.model,
+      library.models?.map((model) => model.path + model.projector),
+    ].join(),
   )
   const reply = useAnswer({ type: 'vision.status' }, revision)
   return (

@@ -20,7 +20,8 @@ export function VisionDownload(): ReactNode {
   const otherActive = own === null && download !== null && download.state !== 'failed'
   const verb = active ? 'Pause' : failure ? 'Retry' : 'Download'
   const offer = `A small vision model: ${formatBytes(model.bytes)}, once, from Hugging Face.`
-  const doing = active?.state === 'downloading' ? describeDownload(active) : active && 'Checking the download…'
+  const doing =
+    active?.state === 'downloading' ? describeDownload(active) : active && 'Checking the download…'
   return (
     <div className="setting">
       <div>
@@ -30,7 +31,9 @@ export function VisionDownload(): ReactNode {
       <Button
         aria-label={`${verb} ${model.name}`}
         disabled={otherActive}
-        onClick={() => run(active ? { type: 'model.cancel-download' } : { type: 'model.download', id: model.id })}
+        onClick={() =>
+          run(active ? { type: 'model.cancel-download' } : { type: 'model.download', id: model.id })
+        }
       >
         {verb}
       </Button>

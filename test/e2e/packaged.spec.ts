@@ -1,10 +1,11 @@
-import { cpSync, readFileSync, symlinkSync } from 'node:fs'
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { packagedApp } from '../../build/package/layout.ts'
 import { expect, test } from '../support/app.ts'
 import { assets } from '../support/assets.ts'
 import { makeFolders } from '../support/folders.ts'
+import { errorScreenshot } from '../support/pictures.ts'
 import { call } from '../support/scripted-endpoint.ts'
 
 const PROMPT = 'In greet.py, change Hello to Welcome.'
@@ -50,11 +51,16 @@ test('in the packaged app a real model changes a file, and the session is there 
   }
 })
 
-test('the packaged app finds its own ripgrep, and its grammar of bash', async ({ launch, endpoint }) => {
+test('the packaged app finds its own ripgrep, its grammar of bash and its OCR', async ({
+  launch,
+  endpoint,
+}) => {
   const model = endpoint.script(
     'Find it',
     call('shell', { command: 'env git push' }),
     call('search', { pattern: 'walrus' }),
+    call('read', { path: 'shot.png' }),
+    { error: { status: 400, message: 'image input is not supported' } },
     { text: 'Found.' },
   )
   const app = await launch({
@@ -62,8 +68,10 @@ test('the packaged app finds its own ripgrep, and its grammar of bash', async ({
     files: { 'zoo.txt': 'a walrus\n' },
     config: { rules: [{ id: 'no-push', command: '^git push', verdict: 'deny' }] },
   })
+  writeFileSync(join(app.folders.project, 'shot.png'), errorScreenshot())
   await app.startSession('Find it')
   await expect(app.transcript).toContainText('Found.')
   expect(model.requests[1]?.messages.at(-1)?.content).toContain('"no-push" forbids')
-  expect(model.lastHeard()).toContain('zoo.txt:1:a walrus')
+  expect(model.requests[2]?.messages.at(-1)?.content).toContain('zoo.txt:1:a walrus')
+  expect(model.lastHeard()).toContain('Connection refused on port 5432')
 })

@@ -36,7 +36,9 @@ export function planVision({ setting, own, models, server, available, running }:
           ...models.filter(({ path }) => path === own),
           ...models.filter(({ bytes }) => bytes <= MAX_SMALL_BYTES).sort((a, b) => a.bytes - b.bytes),
         ]
-      : models.filter(({ path, id, name }) => [path, id, name].some((each) => each.toLowerCase() === setting.toLowerCase()))
+      : models.filter(({ path, id, name }) =>
+          [path, id, name].some((each) => each.toLowerCase() === setting.toLowerCase()),
+        )
   const smallest = wanted.toSorted((a, b) => a.bytes - b.bytes)[0]
   if (smallest === undefined) {
     return setting === 'auto'

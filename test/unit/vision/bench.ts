@@ -43,7 +43,9 @@ export function visionBench(engine: Engine, behaviour = 'answers') {
     withEngine: (_settings, work) => work(engine),
     engines: { setPaused() {}, setShown() {}, forget() {} },
     vision: {
-      models: async () => [{ id: 'eyes', name: 'Eyes', path: model, projector: `${model}.mmproj`, bytes: 1e8 }],
+      models: async () => [
+        { id: 'eyes', name: 'Eyes', path: model, projector: `${model}.mmproj`, bytes: 1e8 },
+      ],
       memory: async () => ({ total: 8e9, available: 4e9 }),
       env: { PATH: bin, FLOTILLA_CACHE_DIR: root },
     },

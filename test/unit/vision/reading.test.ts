@@ -110,7 +110,14 @@ test('an idle server is ended', async () => {
   onTestFinished(() => void vi.useRealTimers())
   const image = { kind: 'image', hash: 'a', width: 1, height: 1 } as ImageAttachment
   await server.ask(
-    { program: bench.program, model: bench.model, projector: '', threads: 1, gpu: false, flashAttention: 'auto' },
+    {
+      program: bench.program,
+      model: bench.model,
+      projector: '',
+      threads: 1,
+      gpu: false,
+      flashAttention: 'auto',
+    },
     { image, dataUrl: 'data:,', question: 'What?', signal: new AbortController().signal, onStep() {} },
   )
   const group = withGroups(bench.pids())
@@ -123,7 +130,14 @@ test('an idle server is ended', async () => {
 test('the server ends when its owner is killed', async () => {
   const { program, model, pids } = visionBench(new ScriptedEngine())
   const module = new URL('../../../main/images/vision/server-process.ts', import.meta.url)
-  const options = JSON.stringify({ program, model, projector: '', threads: 1, gpu: false, flashAttention: 'auto' })
+  const options = JSON.stringify({
+    program,
+    model,
+    projector: '',
+    threads: 1,
+    gpu: false,
+    flashAttention: 'auto',
+  })
   const script = `(await import('${module}')).startServer(${options})`
   const owner = execa(process.execPath, ['--input-type=module', '-e', script], { reject: false })
   await vi.waitFor(() => expect(pids()).toHaveLength(1), PATIENCE)

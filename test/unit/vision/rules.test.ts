@@ -5,7 +5,13 @@ import { inkOf } from '../../../main/images/ink.ts'
 import { type Circumstances, planVision } from '../../../main/images/vision/plan.ts'
 import type { Message } from '../../../shared/messages.ts'
 
-const model = (name: string, gb: number) => ({ id: name, name, path: `/${name}`, projector: '/p', bytes: gb * 1e9 })
+const model = (name: string, gb: number) => ({
+  id: name,
+  name,
+  path: `/${name}`,
+  projector: '/p',
+  bytes: gb * 1e9,
+})
 const USUAL: Circumstances = {
   setting: 'auto',
   own: '/own',
