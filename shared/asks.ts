@@ -11,6 +11,8 @@ export interface ApprovalRequest {
   why: string
   command?: string
   path?: string
+  /** An MCP tool's arguments, as JSON. */
+  input?: string
   diff?: FileDiff
   /** What an approval for the session or the project would cover. Without it, the call can only be allowed once. */
   grant?: Grant

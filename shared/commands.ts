@@ -19,6 +19,7 @@ import {
   type TrialPush,
 } from './limit-commands.ts'
 import { limitsPatchSchema } from './limits.ts'
+import { type McpResults, mcpCommands } from './mcp.ts'
 import {
   type CatalogueModel,
   type Download,
@@ -149,6 +150,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   ...noteCommands,
   ...reminderCommands,
   ...recapCommands,
+  ...mcpCommands,
   /** Leaves plan mode, and has the plan carried out. */
   command('plan.approve', { session: id, mode: modeSchema.exclude(['plan']) }),
   command('rules.add', { rule: ruleSchema }),
@@ -209,7 +211,13 @@ export interface ToolSwitch {
   on: boolean
 }
 
-interface Results extends AttachmentResults, LibraryResults, VisionResults, ReviewResults, WorktreeResults {
+interface Results
+  extends McpResults,
+    AttachmentResults,
+    LibraryResults,
+    VisionResults,
+    ReviewResults,
+    WorktreeResults {
   'session.status': SessionStatus
   'check.read': LimitResults['check.read']
   'usage.read': LimitResults['usage.read']
@@ -310,6 +318,8 @@ export type Push =
   | { type: 'tools'; session: string; tools: ToolSwitch[] }
   | TrialPush
   | AttachmentPush
+  /** An MCP server's entry, state or tools. */
+  | { type: 'mcp-changed' }
   /** Another window has saved the draft of the open session. */
   | { type: 'draft'; session: string; text: string }
   /** About the open session, unless it names a `target`. A new session may be given its `folder`. */

@@ -235,6 +235,8 @@ export type Progress =
   /** Other calls have reserved the rest of a spend ceiling. */
   | { phase: 'spend' }
   | { phase: 'compacting' }
+  /** MCP servers are starting. */
+  | { phase: 'mcp' }
   | WorktreeProgress
   | ImageProgress
   /** The done check runs. */

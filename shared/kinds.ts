@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { listsTool } from './mcp.ts'
 
 /** A named overlay on a session. `tools` replaces the set, then `hide` takes from it. */
 export const kindSchema = z.strictObject({
@@ -44,5 +45,5 @@ export const TOOL_NAMES = [
 ] as const
 
 export function kindAllows({ tools, hide }: Kind, tool: string): boolean {
-  return (tools?.includes(tool) ?? true) && !hide?.includes(tool)
+  return (!tools || listsTool(tools, tool)) && !listsTool(hide ?? [], tool)
 }

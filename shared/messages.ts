@@ -1,6 +1,7 @@
 /** The conversation as the log stores it and the model reads it. */
 
 import type { Attachment, ImageAttachment } from './attachments.ts'
+import type { McpOffer } from './mcp.ts'
 import type { SandboxReport } from './sandbox.ts'
 import type { Reading } from './vision.ts'
 
@@ -113,6 +114,7 @@ export interface Frame {
   id: string
   system: string
   tools: ToolSpec[]
+  mcp?: McpOffer
   /** Milliseconds since the epoch. A template that prints the date prints this one. */
   createdAt: number
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { TOOL_NAMES } from './kinds.ts'
+import { isMcpPattern } from './mcp.ts'
 
 export const VERDICTS = ['allow', 'ask', 'deny'] as const
 
@@ -34,9 +35,12 @@ export function ruleProblem({
   path,
   verdict,
 }: Rule): [field: keyof Rule, message: string] | null {
-  const unknown = tool?.find((name) => !TOOL_NAMES.some((known) => known === name))
+  const unknown = tool?.find((name) => !isMcpPattern(name) && !TOOL_NAMES.some((known) => known === name))
   if (unknown !== undefined)
-    return ['tool', `"${unknown}" is not a tool. The tools are ${TOOL_NAMES.join(', ')}.`]
+    return [
+      'tool',
+      `"${unknown}" is not a tool. The tools are ${TOOL_NAMES.join(', ')}. An MCP server's are mcp__SERVER__TOOL, or mcp__SERVER__* for all.`,
+    ]
   if (tool?.length === 0) return ['tool', 'tool is empty. Name a tool, or remove it for all of them.']
   if (!tool && command === undefined && path === undefined)
     return ['id', 'A rule needs a tool, a command or a path.']

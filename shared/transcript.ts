@@ -3,6 +3,7 @@
 import type { Attachment } from './attachments.ts'
 import { type LoggedEvent, type Outcome, payloadOf } from './events.ts'
 import type { CheckRun } from './limits.ts'
+import { isMcpTool, MCP_CALL, MCP_SCHEMA } from './mcp.ts'
 import type { Message, ToolCall, ToolResult } from './messages.ts'
 import { type Note, noteIn } from './notes.ts'
 import { type RewindRow, withRewind } from './transcript-rewinds.ts'
@@ -161,6 +162,9 @@ export function waitingItems(notes: Note[]): TranscriptItem[] {
 
 /** The argument that says most about a call, for its one-line row. */
 export function callSubject({ name, arguments: args }: ToolCall): string {
+  if (isMcpTool(name)) return Object.keys(args).length > 0 ? JSON.stringify(args) : ''
+  if (name === MCP_CALL || name === MCP_SCHEMA)
+    return [args.tool, JSON.stringify(args.arguments)].filter(Boolean).join(' ')
   if (name === 'job') return [args.action, args.id].filter((part) => part != null).join(' ')
   if (name === 'look') return [args.image ?? args.path, args.question].filter(Boolean).join(': ')
   const subject =

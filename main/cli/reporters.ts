@@ -135,6 +135,8 @@ function progressText(progress: Progress): string {
       return `Setting up… ${progress.output.trimEnd().split('\n').at(-1)?.slice(0, 60)}`
     case 'image':
       return `${IMAGE_STEPS[progress.step]}… ${whichImage(progress)}`
+    case 'mcp':
+      return 'Starting MCP servers…'
     case 'compacting':
       return 'Compacting…'
     case 'check':

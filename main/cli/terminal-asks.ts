@@ -97,7 +97,11 @@ function wording({ ask, child }: OpenAsk): string {
           ...ask.options.map((option, index) => `  ${index + 1}. ${option}`),
           '> ',
         ]
-      : [`${who} wants to ${ask.action}. ${ask.why}`, ask.diff?.patch ?? ask.command, ...choices(ask.grant)]
+      : [
+          `${who} wants to ${ask.action}. ${ask.why}`,
+          ask.diff?.patch ?? ask.command ?? ask.input,
+          ...choices(ask.grant),
+        ]
   return lines.filter(Boolean).join('\n')
 }
 

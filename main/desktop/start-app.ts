@@ -9,6 +9,7 @@ import { attachmentCommands } from './attachment-commands.ts'
 import { serveCommands } from './ipc.ts'
 import { limitCommands } from './limit-commands.ts'
 import { startedAtLogin } from './login-item.ts'
+import { mcpCommands } from './mcp-commands.ts'
 import { modelCommands, startLibrary } from './model-commands.ts'
 import { followPower } from './power.ts'
 import { startPresence } from './presence.ts'
@@ -56,6 +57,7 @@ export async function startApp(dataDir: string): Promise<void> {
       ...reminderCommands(core),
       ...ruleCommands(core, state, dataDir),
       ...worktreeCommands(fleet),
+      ...mcpCommands(core, windows, dataDir),
       ...windowCommands(core, windows),
       ...modelCommands(core, state),
       ...systemCommands(core),

@@ -9,9 +9,9 @@ import { writeAtomic } from '../workspace/atomic-write.ts'
 import { type Hashes, hashFiles, hashOfAll, readHashed, sha256 } from './hashes.ts'
 
 /** All that the hash covers. The whole folder counts, since a script can load its neighbours. */
-const OWN_PATHS = ['.flotilla', '.mcp.json']
+const OWN_PATHS = ['.flotilla', '.mcp.json', '.cursor/mcp.json']
 /** The files that make something run. */
-const RUNS = /^(\.flotilla\/(hooks\.yaml|mcp\.json|bundles\/[^/]+\/bundle\.yaml)|\.mcp\.json)$/i
+const RUNS = /^(\.flotilla\/(hooks\.yaml|mcp\.json|bundles\/[^/]+\/bundle\.yaml)|\.(cursor\/)?mcp\.json)$/i
 
 const decisionSchema = z.object({
   /** Where the files were read: the project, or a worktree of it. */

@@ -1,6 +1,7 @@
 import type { LoggedEvent, Outcome, SessionEvent } from '../../shared/events.ts'
 import { payloadOf } from '../../shared/events.ts'
 import { CHAT_KIND, DEFAULT_KIND, TOOL_NAMES } from '../../shared/kinds.ts'
+import { isMcpTool, MCP_PREFIX } from '../../shared/mcp.ts'
 import { addTokens, NO_TOKENS, tokensOf } from '../../shared/usage.ts'
 import { childReport, FORKED } from '../kernel/notes.ts'
 import type { Delegation } from '../tools/tool.ts'
@@ -35,13 +36,18 @@ export class Children {
     const overlay = findKind(kind, settings)
     const mode = modeOf(lineage)
     const lost = TOOL_NAMES.filter((tool) => !allowsTool(lineage, tool) || !usableIn(mode).includes(tool))
+    const lostMcp =
+      mode === 'plan' ? [`${MCP_PREFIX}*`] : lineage.flatMap(({ toolsOff }) => toolsOff.filter(isMcpTool))
     const created: SessionEvent[] = [
       {
         type: 'session-created',
         project: kind === CHAT_KIND ? null : log.state.project,
         mode,
         kind,
-        overlay: { ...overlay, hide: [...(overlay.hide ?? []), ...settings.children_hide, ...lost] },
+        overlay: {
+          ...overlay,
+          hide: [...(overlay.hide ?? []), ...settings.children_hide, ...lost, ...lostMcp],
+        },
         parent: parent.id,
         scratch: false,
       },

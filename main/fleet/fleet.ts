@@ -9,6 +9,7 @@ import { EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
 import type { Repository } from '../../shared/worktree.ts'
 import { Gate } from '../engine/gate.ts'
+import { McpServers } from '../extensions/mcp/servers.ts'
 import { ImageReader } from '../images/reader.ts'
 import { ImageStore } from '../images/store.ts'
 import { Spend } from '../limits/spend.ts'
@@ -64,6 +65,7 @@ export class Fleet {
       histories: new Histories(host, this.#sessions),
       images,
       reader: new ImageReader(host.dataDir, images, host.vision),
+      mcp: new McpServers(host.dataDir),
       worktrees: new Worktrees(host.dataDir),
       asleepAfterMs: () => this.#asleepAfterMs,
       publish: (event) => this.#publish(event),
@@ -90,6 +92,10 @@ export class Fleet {
 
   get images(): ImageStore {
     return this.#host.images
+  }
+
+  get mcp(): McpServers {
+    return this.#host.mcp
   }
 
   get paused(): boolean {
@@ -222,6 +228,7 @@ export class Fleet {
   redraw(): void {
     this.#asleepAfterMs = this.#host.settings().settings.asleep_minutes * MINUTE_MS
     this.#host.spend.review()
+    this.mcp.review()
     this.#cancelSleep()
     for (const session of this.sessions()) {
       session.notice({ type: 'fleet-changed' })
@@ -254,7 +261,7 @@ export class Fleet {
     const sessions = [...this.#sessions.values()]
     this.#trash.close()
     await Promise.all(sessions.map(({ tasks }) => tasks.close()))
-    await Promise.all(sessions.map((session) => session.stopJobs()))
+    await Promise.all([this.mcp.close(), ...sessions.map((session) => session.stopJobs())])
     this.#cancelSleep()
     this.#eraseClosed()
     this.images.close()

@@ -6,6 +6,7 @@ import type { Engine } from '../engine/engine.ts'
 import type { EngineChoice, Engines, UseOptions } from '../engine/engines.ts'
 import type { Gate } from '../engine/gate.ts'
 import type { Bundled } from '../extensions/bundled.ts'
+import type { McpServers } from '../extensions/mcp/servers.ts'
 import type { ImageReader, VisionHost } from '../images/reader.ts'
 import type { ImageStore } from '../images/store.ts'
 import type { Spend } from '../limits/spend.ts'
@@ -50,6 +51,7 @@ export interface SessionHost extends FleetHost {
   images: ImageStore
   reader: ImageReader
   worktrees: Worktrees
+  mcp: McpServers
   asleepAfterMs(): number
   publish(event: FleetEvent): void
 }

@@ -2,6 +2,7 @@
 
 import type { ToolSwitch } from '../../shared/commands.ts'
 import { kindAllows, TOOL_NAMES } from '../../shared/kinds.ts'
+import { isMcpTool } from '../../shared/mcp.ts'
 import { takesReminders } from '../../shared/reminders.ts'
 import type { SessionState } from '../../shared/session-state.ts'
 import { MODES, type Mode } from '../../shared/settings.ts'
@@ -21,11 +22,14 @@ export function allowsTool(lineage: Lineage, tool: string): boolean {
 }
 
 /** The tools that are the user's to turn on or off in this session. */
-export function toolSwitches(lineage: Lineage): ToolSwitch[] {
-  return TOOL_NAMES.filter((name) => couldAllow(lineage, name)).map((name) => ({
-    name,
-    on: allowsTool(lineage, name),
-  }))
+export function toolSwitches(lineage: Lineage, offered: string[]): ToolSwitch[] {
+  const off = lineage[0]?.toolsOff.filter(isMcpTool) ?? []
+  return [...new Set([...TOOL_NAMES, ...offered, ...off])]
+    .filter((name) => couldAllow(lineage, name))
+    .map((name) => ({
+      name,
+      on: allowsTool(lineage, name),
+    }))
 }
 
 function couldAllow(lineage: Lineage, tool: string): boolean {

@@ -119,6 +119,8 @@ function taskStatus({ paused, progress, call }: LiveState): Status {
       return running('running the set-up command')
     case 'image':
       return running('reading an image')
+    case 'mcp':
+      return running('starting MCP servers')
     case 'compacting':
       return running('compacting')
     case 'check':

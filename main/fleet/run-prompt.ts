@@ -8,6 +8,7 @@ import { leadIn } from './lead-in.ts'
 import { checkProject } from './project.ts'
 import { mendConversation } from './recovery.ts'
 import type { Session } from './session.ts'
+import { offerMcpTools } from './session-mcp.ts'
 import { ownerOf, prepareWorktree } from './session-worktree.ts'
 import { taskSettings } from './task-settings.ts'
 import type { RunningTask } from './tasks.ts'
@@ -50,8 +51,9 @@ export async function runPrompt(
     const run = prompt.compact ? runCompaction : runTask
     return await host.withEngine(
       { ...settings, apiKey },
-      (engine) =>
-        run({
+      async (engine) => {
+        if (!prompt.compact) await offerMcpTools(session, conversation, engine, signal, unpaused)
+        return run({
           key: session.id,
           conversation,
           engine,
@@ -72,7 +74,8 @@ export async function runPrompt(
           record: (...events) => log.record(...events),
           progress: (progress) => session.setProgress(progress),
           ask: (request, callId) => session.asks.open(request, callId, signal),
-        }),
+        })
+      },
       { onNotice: (text) => log.record({ type: 'engine-notice', text }) },
     )
   } catch (error) {

@@ -20,6 +20,7 @@ import { reminderDesk } from './reminders.ts'
 import { rowOf } from './rows.ts'
 import { SessionLimits } from './session-limits.ts'
 import { SessionLog } from './session-log.ts'
+import { mcpToolsOf, offeredTo } from './session-mcp.ts'
 import { noteCreated } from './session-worktree.ts'
 import { Tasks } from './tasks.ts'
 
@@ -93,7 +94,7 @@ export class Session {
   }
 
   get tools(): ToolSwitch[] {
-    return toolSwitches(this.lineage)
+    return toolSwitches(this.lineage, offeredTo(this))
   }
 
   get childAsks(): ChildAsk[] {
@@ -132,6 +133,7 @@ export class Session {
       delegate: (request) => this.children.start(request).id,
       status: () => this.limits.status(),
       reminders: reminderDesk(this),
+      further: mcpToolsOf(this),
       // A session that was never created only lends its tools, and has no history to record in.
       track: (deed, signal, act) =>
         this.log.state.createdAt > 0 ? this.recorder.track(deed, signal, act) : act(),
@@ -220,6 +222,8 @@ export class Session {
         session.notice({ type: 'relative-changed' })
       }
     }
+    if (event.type === 'fresh-start')
+      this.host.publish({ type: 'tools', session: this.id, tools: this.tools })
     if (event.type === 'ask-opened' || event.type === 'ask-closed') {
       for (let ancestor = this.parent; ancestor; ancestor = ancestor.parent) {
         this.host.publish({ type: 'child-asks', session: ancestor.id, childAsks: ancestor.childAsks })

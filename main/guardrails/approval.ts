@@ -5,7 +5,7 @@ import { type Guard, type GuardOptions, openGuard } from './guard.ts'
 import type { Access } from './policy.ts'
 
 /** What a call is about to do, and how its approval would put it. */
-export interface Intent extends Pick<ApprovalRequest, 'action' | 'command' | 'diff'> {
+export interface Intent extends Pick<ApprovalRequest, 'action' | 'command' | 'diff' | 'input'> {
   /** Null for a call that touches no file and runs no command. */
   access: Access | null
 }

@@ -1,6 +1,8 @@
 /** What becomes of a call: pure functions of the mode, the rules that match, and the approvals in force. */
+
 import { isDeepStrictEqual } from 'node:util'
 import type { Grant } from '../../shared/approvals.ts'
+import { isMcpTool } from '../../shared/mcp.ts'
 import type { Rule } from '../../shared/rules.ts'
 import type { Confinement } from '../../shared/sandbox.ts'
 import type { Mode } from '../../shared/settings.ts'
@@ -98,7 +100,21 @@ export function judgeFile(standing: Standing, access: Exclude<Access, { kind: 'c
 
 /** For a tool that touches no file and runs no command. */
 export function judgeTool(standing: Standing, tool: string): Verdict {
+  if (isMcpTool(tool)) return judgeMcpTool(standing, tool)
   return outright(standing, 'read') ?? ruleAsk(standing, { kind: 'tool', tool }) ?? ALLOW
+}
+
+/** Nothing tells what a server's tool does but the server's own word, so each counts as a command with no sandbox. */
+function judgeMcpTool(standing: Standing, tool: string): Verdict {
+  const settled = outright(standing, 'read')
+  if (settled) return settled
+  if (standing.mode === 'plan')
+    return { verdict: 'deny', why: 'The session is in plan mode, which calls no MCP tools.' }
+  const grant: Grant = { kind: 'tool', tool }
+  const asked = ruleAsk(standing, grant)
+  if (asked) return asked
+  if (standing.matches.some(({ rule }) => rule.verdict === 'allow')) return ALLOW
+  return askUnlessGranted(standing, 'An MCP server works outside the sandbox.', grant)
 }
 
 function reasonOf({ reason }: Rule): string {

@@ -1,6 +1,8 @@
 /** Says which rules a call matches. What follows from that is the policy's affair. */
+
 import { homedir } from 'node:os'
 import { BUILT_IN_RULES } from '../../shared/built-in-rules.ts'
+import { listsTool } from '../../shared/mcp.ts'
 import type { Rule } from '../../shared/rules.ts'
 import { type CommandLine, type Invocation, readingsOf, writtenText } from './command/line.ts'
 import type { NamedPath } from './command/named-paths.ts'
@@ -91,7 +93,7 @@ export class Rulebook {
 }
 
 function names({ tool }: Rule, name: string): boolean {
-  return tool?.includes(name) ?? true
+  return !tool || listsTool(tool, name)
 }
 
 /** A rule for the file tools also holds for a command that would do the same to the path. */

@@ -17,7 +17,7 @@ export async function runCalls(
   for (const call of calls) {
     context.progress(null)
     await context.unpaused()
-    const result = await runCall(context, call, terms, guard)
+    const result = await runCall(context, context.toolbox.realCall(call), terms, guard)
     context.conversation.addResult(call, result)
     results.push(result)
   }

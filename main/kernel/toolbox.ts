@@ -32,6 +32,8 @@ export interface Look {
 
 /** One session's tools, behind their guardrails. */
 export interface Toolbox {
+  /** The call as guards, hooks and `run` must see it: one that reaches a tool through another names that tool. */
+  realCall(call: ToolCall): ToolCall
   /** Never rejects: unknown, invalid, denied, failed and cancelled calls are all results. */
   run(call: ToolCall, context: CallContext): Promise<ToolResult>
   /** The check is the user's own command, so it never asks. It never rejects either. */

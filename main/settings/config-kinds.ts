@@ -1,6 +1,8 @@
 /** The two keys that are more than one value: a list of tools, and the user's kinds. */
+
 import { isAlias, isMap, isNode, isScalar, isSeq, type Pair, Scalar } from 'yaml'
 import { BUILT_IN_KINDS, type Kind, kindSchema, TOOL_NAMES } from '../../shared/kinds.ts'
+import { isMcpPattern } from '../../shared/mcp.ts'
 import { type ConfigDocument, NULL_WORDS } from './config-document.ts'
 import { nearestKey } from './nearest-key.ts'
 
@@ -37,7 +39,7 @@ export function readTools(pair: Pair, reading: Reading, { known = false } = {}):
     for (const name of isScalar(item) ? namesIn(String(item.value)) : []) {
       const problem = known
         ? toolProblem(name)
-        : /^[\w.:/-]+$/.test(name)
+        : /^[\w.:/-]+$/.test(name) || isMcpPattern(name)
           ? null
           : `${form}, not ${quoted(name)}.`
       if (problem) reading.refuse(at, problem)
@@ -121,7 +123,9 @@ function nameProblem(name: string): string | null {
 }
 
 function toolProblem(name: string): string | null {
-  return TOOLS.includes(name) ? null : `${quoted(name)} is not a tool. The tools are ${TOOLS.join(', ')}.`
+  return TOOLS.includes(name) || isMcpPattern(name)
+    ? null
+    : `${quoted(name)} is not a tool. The tools are ${TOOLS.join(', ')}.`
 }
 
 /** Hiding an unknown tool is no error, so `Shell` or `ask_user` would otherwise hide nothing and say nothing. */

@@ -20,6 +20,7 @@ import { askUser } from './ask-user.ts'
 import { delegate } from './delegate.ts'
 import { edit } from './edit.ts'
 import { firstLook } from './first-look.ts'
+import { type FurtherTools, runFurther } from './further.ts'
 import { job } from './job.ts'
 import { look } from './look.ts'
 import { read } from './read.ts'
@@ -45,6 +46,7 @@ export interface ToolboxOptions {
   status: ToolContext['status']
   reminders: ToolContext['reminders']
   track?: Track
+  further?: FurtherTools
   /** What the project allows in the sandbox, read for every command. By default nothing. */
   allowances?(): Allowances
   onJobsChange(): void
@@ -106,6 +108,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
       )
       return { ...result, text: clip(result.text, context) }
     },
+    realCall: (call) => (builtIn(call) ? call : (options.further?.realCall(call) ?? call)),
     runCheck: (check, context) =>
       track(check, context.signal, () =>
         runCheck((command) => startCheck(command, context.signal), check, context),
@@ -127,15 +130,22 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
   }
 }
 
+function builtIn(call: ToolCall): Tool | undefined {
+  return TOOLS.find(({ name }) => looseName(name) === looseName(call.name))
+}
+
 async function dispatch(
   call: ToolCall,
   context: Omit<ToolContext, 'guard'>,
   caller: CallContext,
-  { allows, permissions }: ToolboxOptions,
+  { allows, permissions, further }: ToolboxOptions,
 ): Promise<ToolResult> {
   if (context.signal.aborted) return NOT_STARTED
-  const tool = TOOLS.find(({ name }) => looseName(name) === looseName(call.name))
+  const tool = builtIn(call)
   if (!tool) {
+    const found = await further?.find(call, context.signal)
+    if (found && 'status' in found) return found
+    if (found) return runFurther(found, context, { allows, permissions, started: () => caller.started() })
     const names = TOOLS.map(({ name }) => name).filter(allows)
     return invalid(`There is no tool "${call.name}". The tools are ${names.join(', ')}.`)
   }

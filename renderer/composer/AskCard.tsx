@@ -80,13 +80,13 @@ function Approval({ ask, child, onAnswer }: Props<ApprovalRequest> & { child: bo
   const [reason, setReason] = useState('')
   const [scope, setScope] = useState<Scope>()
   const refuse = (): void => onAnswer({ kind: 'refuse', reason: reason.trim() || undefined })
-  const literal = ask.command ?? (ask.diff ? undefined : ask.path)
+  const literal = ask.command ?? ask.input ?? (ask.diff ? undefined : ask.path)
   return (
     <>
       <div className="ask-head">
         <MarkIcon mark="needs-you" decorative />
         <div className="grow">
-          <h2 className={literal === undefined ? undefined : 'ask-action'}>
+          <h2 className={literal === undefined || ask.input ? undefined : 'ask-action'}>
             Wants to {ask.command === undefined ? revealHidden(ask.action) : 'run a command'}
           </h2>
           <p className="hint">{ask.why}</p>
@@ -94,7 +94,10 @@ function Approval({ ask, child, onAnswer }: Props<ApprovalRequest> & { child: bo
         {ask.diff && <DiffStat diff={ask.diff} />}
       </div>
       {literal !== undefined && (
-        <ScrollBox className="output" label={ask.command === undefined ? 'Path' : 'Command'}>
+        <ScrollBox
+          className="output"
+          label={ask.input ? 'Arguments' : ask.command === undefined ? 'Path' : 'Command'}
+        >
           <pre>{revealHidden(literal)}</pre>
         </ScrollBox>
       )}

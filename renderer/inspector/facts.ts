@@ -1,6 +1,8 @@
 /** What the inspector reads from a session's log beyond its state. */
+
 import type { LoggedEvent } from '../../shared/events.ts'
 import type { CheckRun } from '../../shared/limits.ts'
+import type { McpOffer } from '../../shared/mcp.ts'
 import type { Tokens } from '../../shared/usage.ts'
 
 export interface Facts {
@@ -8,20 +10,23 @@ export interface Facts {
   childTokens: Readonly<Record<string, Tokens>>
   /** The tools of the conversation's frame. Null until it has one. */
   offered: readonly string[] | null
+  mcp: McpOffer | null
   /** Rises whenever its changes to files may have changed. */
   fileCounts: number
   /** The conversation's last done check. `run` is null while it runs. */
   lastCheck: { command: string; run: CheckRun | null } | null
 }
 
-export const NO_FACTS: Facts = { childTokens: {}, offered: null, lastCheck: null, fileCounts: 0 }
+export const NO_FACTS: Facts = { childTokens: {}, offered: null, mcp: null, lastCheck: null, fileCounts: 0 }
 
 export function applyToFacts(facts: Facts, event: LoggedEvent): Facts {
   switch (event.type) {
     case 'child-usage':
       return { ...facts, childTokens: { ...facts.childTokens, [event.child]: event.total } }
-    case 'frame-started':
-      return { ...facts, offered: event.frame.tools.map(({ name }) => name) }
+    case 'frame-started': {
+      const { tools, mcp = null } = event.frame
+      return { ...facts, offered: [...tools.map(({ name }) => name), ...(mcp?.tools ?? [])], mcp }
+    }
     case 'check-started':
       return { ...facts, lastCheck: { command: event.command, run: null } }
     case 'check-ended':
@@ -32,7 +37,7 @@ export function applyToFacts(facts: Facts, event: LoggedEvent): Facts {
     case 'files-counted':
       return { ...facts, fileCounts: facts.fileCounts + 1 }
     case 'fresh-start':
-      return { ...facts, offered: null, lastCheck: null }
+      return { ...facts, offered: null, mcp: null, lastCheck: null }
     default:
       return facts
   }

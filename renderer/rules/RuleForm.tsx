@@ -20,11 +20,19 @@ const PATH = {
   hint: 'A glob, from the project’s folder or from ~.',
 } as const
 
+const TOOL = {
+  field: 'tool',
+  label: 'Tool',
+  example: 'mcp__github__*',
+  hint: 'mcp__SERVER__TOOL, or the start of that and *.',
+} as const
+
 const TARGETS = [
   { name: 'Running a command', tool: ['shell'], pattern: COMMAND },
   { name: 'Changing files', tool: ['write', 'edit'], pattern: PATH },
   { name: 'Reading files', tool: ['read'], pattern: PATH },
   { name: 'Reading or changing files', tool: ['read', 'write', 'edit'], pattern: PATH },
+  { name: 'Calling an MCP tool', tool: [], pattern: TOOL },
 ] as const
 
 export function RuleForm({ onClose }: { onClose(): void }): ReactNode {
@@ -45,6 +53,7 @@ export function RuleForm({ onClose }: { onClose(): void }): ReactNode {
       id: freeId(`${verdict} ${text}`, rules),
       tool: [...target.tool],
       [pattern.field]: pattern.field === 'path' ? text.trim() : text.trimStart(),
+      ...(pattern === TOOL && { tool: text.split(/[\s,]+/).filter(Boolean) }),
       verdict,
       ...(reason.trim() && { reason: reason.trim() }),
     }

@@ -5,11 +5,13 @@ import {
   type LucideIcon,
   MessagesSquare,
   Monitor,
+  Plug,
   ScanText,
   ShieldCheck,
 } from 'lucide-react'
 import type { ComponentType } from 'react'
 import { create } from 'zustand'
+import { McpPage } from '../mcp/McpPage.tsx'
 import { ApprovalsPage } from '../rules/ApprovalsPage.tsx'
 import { RulesPage } from '../rules/RulesPage.tsx'
 import { showDialog } from '../store/actions.ts'
@@ -32,6 +34,7 @@ export const PAGES: Page[] = [
   { name: 'Rules', icon: ShieldCheck, Content: RulesPage },
   { name: 'Approvals', icon: BadgeCheck, Content: ApprovalsPage },
   { name: 'Desktop', icon: Monitor, Content: fieldsOf('Window', 'Desktop') },
+  { name: 'MCP servers', icon: Plug, group: 'Extend', Content: McpPage },
 ]
 
 /** Settings opens on the page where it was left. */

@@ -55,6 +55,7 @@ function applyPush(synced: Synced, push: Push): Synced {
     }
     case 'attachments-changed':
     case 'trial':
+    case 'mcp-changed':
     case 'draft':
     case 'menu':
     case 'navigate':

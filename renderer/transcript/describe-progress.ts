@@ -35,6 +35,8 @@ export function describeProgress(progress: Progress | null): ProgressText {
       return bare('Running the set-up command')
     case 'image':
       return { label: IMAGE_STEPS[progress.step], detail: whichImage(progress), fraction: progress.fraction }
+    case 'mcp':
+      return bare('Starting MCP servers')
     case 'compacting':
       return bare('Compacting the conversation')
     case 'check':

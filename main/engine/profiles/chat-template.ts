@@ -26,8 +26,9 @@ export class ChatTemplate {
   constructor(source: string, bos: string, eos: string) {
     this.source = source
     this.#tokens = { bos_token: bos, eos_token: eos }
-    // The library's own clock cannot be replaced under its name.
-    this.#template = explained(() => new Template(source.replaceAll('strftime_now', 'strftime_frozen')))
+    // The library's own clock cannot be replaced under its name, and a key named `items` hides its method.
+    const mended = source.replaceAll('strftime_now', 'strftime_frozen').replaceAll('.items()', '|items')
+    this.#template = explained(() => new Template(mended))
   }
 
   render(

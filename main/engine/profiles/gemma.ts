@@ -3,7 +3,7 @@ import type { JsonObject, Message } from '../../../shared/messages.ts'
 import { between, type ChatTemplate, FIRST, SECOND } from './chat-template.ts'
 import { CLOSE_CALL, gemmaValue, OPEN_CALL, QUOTE } from './gemma-call.ts'
 import { CLOSE_THOUGHT, GemmaParser, OPEN_THOUGHT } from './gemma-parser.ts'
-import { ASKING, CALLING, nativeOpening, shieldJson } from './native-tools.ts'
+import { ASKING, CALLING, nativeOpening, shieldJson, withPlainTools } from './native-tools.ts'
 import { type Profile, type ProfileFamily, type Role, SAME_TURN, type Shield } from './profile.ts'
 
 /** llama.cpp ends a reply at this token, as it does at `<turn|>`. */
@@ -49,7 +49,7 @@ function create(template: ChatTemplate, shield: Shield): Profile {
     name: 'gemma',
     sampling: () => ({ temperature: 1, topK: 64, topP: 0.95 }),
     escape: (text) => text,
-    opening: (frame, thinking) => nativeOpening(template, shield, frame, { thinking }),
+    opening: (frame, thinking) => nativeOpening(template, shield, withPlainTools(frame), { thinking }),
     join,
     // The switch is in the opening, which is frozen. A reply that differs from it begins with its thought open, or closed.
     lead(text, thinking, openingStart) {

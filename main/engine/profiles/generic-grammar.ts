@@ -1,8 +1,10 @@
 /** The GBNF that holds a generic reply to one well-formed call of a known tool. */
+
 import type { JsonObject, ToolSpec } from '../../../shared/messages.ts'
 import { ADD } from './generic-calls.ts'
-import { isObject } from './json-call.ts'
+import { isObject, spacedJson } from './json-call.ts'
 import { type Parameter, parametersOf } from './parameters.ts'
+import { variantsOf } from './plain-schema.ts'
 
 const JSON_RULES = String.raw`
 string ::= "\"" ([^"\\\x00-\x09\x0b-\x1f] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4}))* "\""
@@ -16,6 +18,9 @@ object ::= "{" (string ": " value (", " string ": " value)*)? "}"
 value ::= string | number | boolean | object | "null" | "[" (value (", " value)*)? "]"
 `
 const TYPE_RULES = ['string', 'integer', 'number', 'boolean', 'object']
+/** Optional arguments make a rule grow with the square of their number, so a larger inner object takes any keys. */
+const MAX_INNER_KEYS = 8
+const MAX_INNER_RULE = 4000
 
 const literal = (text: string): string => JSON.stringify(text)
 
@@ -51,8 +56,18 @@ function pairRule({ name, schema }: Parameter): string {
 }
 
 function valueRule(schema: JsonObject): string {
-  if (Array.isArray(schema.enum))
-    return `(${schema.enum.map((value) => literal(JSON.stringify(value))).join(' | ')})`
+  const choices = Array.isArray(schema.type)
+    ? schema.type.map((type) => ({ ...schema, type }))
+    : variantsOf(schema)
+  if (choices.length > 0) return `(${choices.map(valueRule).join(' | ')})`
+  if (schema.type === 'null') return '"null"'
+  const keys = schema.additionalProperties ? [] : parametersOf({ parameters: schema })
+  if (keys.length > 0 && keys.length <= MAX_INNER_KEYS) {
+    const rule = `"{" ${argumentsRule(keys)} "}"`
+    if (rule.length <= MAX_INNER_RULE) return rule
+  }
+  if (Array.isArray(schema.enum) && schema.enum.length > 0)
+    return `(${schema.enum.map((value) => literal(spacedJson(value))).join(' | ')})`
   if (schema.type !== 'array') return TYPE_RULES.find((rule) => rule === schema.type) ?? 'value'
   const item = isObject(schema.items) ? valueRule(schema.items) : 'value'
   return `"[" (${item} (", " ${item})*)? "]"`

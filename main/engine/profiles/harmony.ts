@@ -3,7 +3,7 @@ import type { Message } from '../../../shared/messages.ts'
 import type { ChatTemplate } from './chat-template.ts'
 import { HarmonyParser } from './harmony-parser.ts'
 import { jsonEscaped, spacedJson } from './json-call.ts'
-import { nativeOpening } from './native-tools.ts'
+import { nativeOpening, withPlainTools } from './native-tools.ts'
 import type { Profile, ProfileFamily, Role, Shield } from './profile.ts'
 
 const TAGS = ['<|start|>', '<|channel|>', '<|message|>', '<|end|>', '<|call|>']
@@ -52,7 +52,7 @@ function create(template: ChatTemplate, shield: Shield): Profile {
     sampling: () => ({ temperature: 1, topK: 128, topP: 1 }),
     escape: jsonEscaped,
     opening: (frame, thinking) =>
-      nativeOpening(template, shield, frame, { effort: thinking ? 'medium' : 'low' }),
+      nativeOpening(template, shield, withPlainTools(frame), { effort: thinking ? 'medium' : 'low' }),
     join,
     // The format has no way to turn thoughts off, so the reply begins after an empty one.
     lead: (text, thinking) => (thinking ? text : text + analysis('')),

@@ -1,7 +1,9 @@
 /** What the families have in common whose own templates know tools. */
+
 import type { Frame, JsonObject, ToolCall } from '../../../shared/messages.ts'
 import type { ProfileName } from '../../../shared/settings.ts'
 import { between, type ChatTemplate, FIRST, type RenderOptions, SECOND } from './chat-template.ts'
+import { plainTool } from './plain-schema.ts'
 import { type Profile, type Role, SAME_TURN, type Shield } from './profile.ts'
 import { TaggedParser } from './tagged-parser.ts'
 
@@ -16,6 +18,11 @@ export interface NativeFormat {
 
 const PROBE_TOOL = { name: 'probe', description: 'A probe.', parameters: { type: 'object', properties: {} } }
 const PROBE_CALL = { id: 'probe0001', type: 'function', function: { name: 'probe', arguments: {} } }
+/** For a template that writes each schema out in its own notation. */
+export function withPlainTools(frame: Frame): Frame {
+  return { ...frame, tools: frame.tools.map(plainTool) }
+}
+
 export const ASKING: JsonObject = { role: 'user', content: 'Go.' }
 export const CALLING: JsonObject = { role: 'assistant', content: '', tool_calls: [PROBE_CALL] }
 

@@ -8,7 +8,7 @@ export interface Parameter {
 }
 
 /** A tool's parameters, in the order of its schema. */
-export function parametersOf(tool: ToolSpec): Parameter[] {
+export function parametersOf(tool: Pick<ToolSpec, 'parameters'>): Parameter[] {
   const { properties, required } = tool.parameters
   return Object.entries(isObject(properties) ? properties : {}).map(([name, schema]) => ({
     name,

@@ -3,9 +3,11 @@
  * Values are not escaped, so a value may itself hold these tags. Where the reading is in doubt
  * the call is broken, never shortened.
  */
+
 import type { Json, JsonObject, ToolSpec } from '../../../shared/messages.ts'
 import type { ParsedCall } from '../engine.ts'
 import { parametersOf } from './parameters.ts'
+import { jsonType, typesOf } from './plain-schema.ts'
 import { brokenCall, type ReadCalls } from './reply-parser.ts'
 
 const HEAD = /^\s*<function=([^>\n]*)>/
@@ -108,7 +110,16 @@ function toCall(name: string, body: string, tools: ToolSpec[]): ParsedCall {
 
 /** Only the schema can tell the text "5" from the number. What fails to parse is left to validation. */
 function typedValue(text: string, schema: JsonObject | undefined): Json {
-  if (schema === undefined || [schema.type].flat().includes('string')) return text
+  if (schema === undefined) return text
+  const types = typesOf(schema).map((type) => (type === 'integer' ? 'number' : type))
+  const value = parsedValue(text)
+  if (!types.includes('string')) return value
+  // Where text is one choice of several, 1.50 and a number too long to hold stay as they were written.
+  const exact = typeof value !== 'number' || String(value) === text
+  return typeof value !== 'string' && exact && types.includes(jsonType(value)) ? value : text
+}
+
+function parsedValue(text: string): Json {
   const word = PYTHON_WORDS.get(text.trim())
   if (word !== undefined) return word
   try {

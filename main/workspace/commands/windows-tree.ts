@@ -1,7 +1,8 @@
-import { spawn } from 'node:child_process'
+import { type ChildProcessByStdio, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { win32 } from 'node:path'
+import type { Writable } from 'node:stream'
 import { setTimeout as delay } from 'node:timers/promises'
 import { execa } from 'execa'
 import type { Environment } from './environment.ts'
@@ -35,17 +36,7 @@ export async function startWindowsTree({ command, cwd, env, onOutput }: Launch):
   await once(shell, 'spawn')
   for (const output of [shell.stdout, shell.stderr]) output.setEncoding('utf8').on('data', onOutput)
 
-  // Node's own children die with it and theirs do not, so the watcher runs one step away, under cmd.
-  const script = Buffer.from(watcherScript(shell.pid ?? -1, startedAt), 'utf16le').toString('base64')
-  const watcher = spawn(
-    'cmd.exe',
-    ['/d', '/c', 'powershell', ...POWERSHELL_FLAGS, '-EncodedCommand', script],
-    {
-      stdio: ['pipe', 'ignore', 'ignore'],
-      windowsHide: true,
-    },
-  )
-  watcher.on('error', () => {}).stdin.on('error', () => {})
+  const watcher = watchWindowsTree(shell.pid ?? -1, startedAt)
   const watcherGone = new Promise<void>((resolve) => watcher.once('close', resolve))
   const closed = new Promise<void>((resolve) => shell.once('close', resolve))
   const ended = closed.then(() => {
@@ -68,6 +59,22 @@ export async function startWindowsTree({ command, cwd, env, onOutput }: Launch):
     return ended
   }
   return { exited, ended, stop }
+}
+
+/** Ends a process's descendants once the returned watcher's input closes. */
+export function watchWindowsTree(pid: number, startedAt: number): ChildProcessByStdio<Writable, null, null> {
+  // Node's own children die with it and theirs do not, so the watcher runs one step away, under cmd.
+  const script = Buffer.from(watcherScript(pid, startedAt), 'utf16le').toString('base64')
+  const watcher = spawn(
+    'cmd.exe',
+    ['/d', '/c', 'powershell', ...POWERSHELL_FLAGS, '-EncodedCommand', script],
+    {
+      stdio: ['pipe', 'ignore', 'ignore'],
+      windowsHide: true,
+    },
+  )
+  watcher.on('error', () => {}).stdin.on('error', () => {})
+  return watcher
 }
 
 const POWERSHELL_COMMAND =
