@@ -86,6 +86,9 @@ export interface VisionStatus {
   models: VisionModel[]
 }
 
+/** Starts the notice that no vision model could be used. */
+export const ONLY_TEXT = 'Only the text in images is read.'
+
 export const GET_SERVER = 'Put llama.cpp’s llama-server on PATH or, in a checkout, run npm run build:server.'
 
 export const visionCommands = [z.object({ type: z.literal('vision.status') })] as const

@@ -23,6 +23,9 @@ interface Entry {
   path: PathPattern | null
 }
 
+/** A rule for `read` on a path holds for these too. */
+const READERS = ['search', 'look']
+
 export class Rulebook {
   readonly #entries: Entry[]
 
@@ -48,8 +51,7 @@ export class Rulebook {
       .filter(({ rule, path }) => {
         if (rule.command !== undefined) return false
         if (path === null) return names(rule, tool)
-        // A search reads.
-        if (!place || !(names(rule, tool) || (tool === 'search' && names(rule, 'read')))) return false
+        if (!place || !(names(rule, tool) || (READERS.includes(tool) && names(rule, 'read')))) return false
         return path.matches(place.path) || (rule.verdict !== 'allow' && path.matches(place.written))
       })
       .map(({ rule }) => ({ rule }))

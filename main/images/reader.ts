@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os'
 import type { ImageAttachment } from '../../shared/attachments.ts'
 import { messageOf } from '../../shared/errors.ts'
 import type { Settings } from '../../shared/settings.ts'
-import type { VisionModel, VisionStatus } from '../../shared/vision.ts'
+import { ONLY_TEXT, type VisionModel, type VisionStatus } from '../../shared/vision.ts'
 import type { SystemMemory } from '../engine/memory/system-memory.ts'
 import { runIsolated } from '../isolate/isolate.ts'
 import type { Findings, ImageSource, ReadRequest } from '../kernel/images.ts'
@@ -112,8 +112,7 @@ export class ImageReader {
   ): Promise<void> {
     const { plan } = await this.status(choice, projects)
     if (plan.model === null) {
-      if (plan.lack !== 'off')
-        findings.problems.push(`Only the text in images is read. ${plan.why} See Images in Settings.`)
+      if (plan.lack !== 'off') findings.problems.push(`${ONLY_TEXT} ${plan.why}`)
       return
     }
     const { name, path, projector, bytes: size } = plan.model

@@ -1,10 +1,12 @@
 import { Brain, Info, Repeat, TriangleAlert } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
+import { ONLY_TEXT } from '../../shared/vision.ts'
 import { UserNote } from '../reminders/UserNote.tsx'
 import { RewindRow } from '../review/RewindRow.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { formatDuration } from '../ui/format.ts'
+import { ImageSettingsButton } from '../vision/ImageSettingsButton.tsx'
 import { ReadingRow } from '../vision/ReadingRow.tsx'
 import { Actions, ForkButton, RetryButton } from './Actions.tsx'
 import { CheckRow } from './CheckRow.tsx'
@@ -92,6 +94,7 @@ function bodyOf({ session, item, tail, earlier, closing }: Props): ReactNode {
       return (
         <p className="engine-notice" role="note">
           <TriangleAlert size={14} /> {item.text}
+          {item.text.startsWith(ONLY_TEXT) && <ImageSettingsButton />}
         </p>
       )
     case 'tool':

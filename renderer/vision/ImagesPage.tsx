@@ -46,7 +46,7 @@ function Readers({ status }: { status: VisionStatus }): ReactNode {
     <>
       <Fact name="Text" hint="OCR reads English text, in light and dark themes." value="Built in" />
       <ModelChoice status={status} />
-      <VisionDownload />
+      {status.plan.model === null && status.plan.lack !== 'off' && <VisionDownload />}
       <Fact
         name="Vision server"
         hint={server ? shortPath(server.path, home) : GET_SERVER}

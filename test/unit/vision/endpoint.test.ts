@@ -1,6 +1,8 @@
+import type { ServerResponse } from 'node:http'
 import { expect, test } from 'vitest'
 import { imageTokens } from '../../../shared/vision.ts'
 import { eventsOf, messagesOf, settled } from '../../support/follow.ts'
+import { redCircle } from '../../support/pictures.ts'
 import { CHAT, delta, events, json, type Mock, mockServer, type Route } from '../endpoint/mock-server.ts'
 import { noticesOf, readingsOf, visionBench } from './bench.ts'
 
@@ -74,4 +76,21 @@ test.for([true, false])("a server's own word that vision is %s is believed", asy
     const info = await engine.prepare(() => {}, new AbortController().signal)
     expect(info.takesImages ?? false).toBe(vision)
   }
+})
+
+test("a steer's image is read instead of sent when it would crowd the window", async () => {
+  const held = Promise.withResolvers<ServerResponse>()
+  const mock = await mockServer({ [CHAT]: inTurn(held.resolve, DONE) }, { context: 4096 })
+  const { fleet, start, settings } = visionBench(mock.engine)
+  settings.vision_model = 'off'
+  const session = start('Wait')
+  const image = await session.attachments.addImage(redCircle(48), 'dot.png')
+  const response = await held.promise
+  session.tasks.send('And this', { steer: true, attachments: [{ ...image, width: 1568, height: 1568 }] })
+  DONE(response)
+  expect(await settled(fleet, session)).toEqual({ outcome: 'completed' })
+  expect(chats(mock)[1]?.at(-1)).toMatchObject({
+    content: expect.stringMatching(/^And this\n\n\[The image attachment:dot.png/),
+  })
+  expect(noticesOf(session)).toEqual([expect.stringContaining('too much of the window')])
 })

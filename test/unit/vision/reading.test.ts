@@ -83,7 +83,7 @@ test('look is judged as read is, and names what is no image', async () => {
   const look = (image: string) => calling('look', { image })
   const calls = [look('private.png'), look('notes.txt'), look('attachment:none.png'), look('../outside.png')]
   const bench = visionBench(new ScriptedEngine(calls))
-  bench.settings.rules = [{ id: 'private', path: 'private.*', verdict: 'deny' }]
+  bench.settings.rules = [{ id: 'private', tool: ['read'], path: 'private.*', verdict: 'deny' }]
   copyFileSync(join(bench.project, 'dot.png'), join(bench.project, '../outside.png'))
   const session = bench.start('Look')
   await until(bench.fleet, () => session.log.state.ask)
