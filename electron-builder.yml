@@ -26,6 +26,10 @@ files:
   - "!node_modules/tesseract.js-core/{*.wasm.js,*-lstm.*,tesseract-core.*}"
   - "!node_modules/tesseract.js/{dist,docs,examples,scripts}{,/**}"
   - "!node_modules/@tesseract.js-data/eng/4.0.0{,/**}"
+  # unpdf has its own PDF.js. Of this one it needs only the character maps and the standard fonts.
+  - "!node_modules/pdfjs-dist/{build,iccs,image_decoders,legacy,types,wasm,web}{,/**}"
+  - "!node_modules/@napi-rs/canvas*{,/**}"
+  - "!node_modules/{fflate/{umd,lib},csv-parse/dist}{,/**}"
   - "!node_modules/**/*.{map,d.mts,d.cts}"
 
 # The engine's worker runs on a plain Node, which cannot read the archive. The system, too, can load

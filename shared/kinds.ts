@@ -19,7 +19,7 @@ export const BUILT_IN_KINDS: Record<string, Kind> = {
   work: { description: 'Reads, changes files and runs commands.' },
   explore: {
     description: 'Reads and searches, and changes nothing.',
-    tools: ['read', 'search', 'look', 'ask-user', 'delegate', 'session-status'],
+    tools: ['read', 'search', 'query', 'look', 'ask-user', 'delegate', 'session-status'],
     instructions: 'You can only read and search. Your answer is what you found, with the files that show it.',
   },
   chat: { description: 'Talks, with no project and no tools.', tools: [] },
@@ -35,6 +35,7 @@ export const TOOL_NAMES = [
   'write',
   'edit',
   'search',
+  'query',
   'shell',
   'job',
   'ask-user',

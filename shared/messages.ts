@@ -1,6 +1,7 @@
 /** The conversation as the log stores it and the model reads it. */
 
 import type { Attachment, ImageAttachment } from './attachments.ts'
+import type { QueryView } from './documents.ts'
 import type { McpOffer } from './mcp.ts'
 import type { SandboxReport } from './sandbox.ts'
 import type { Reading } from './vision.ts'
@@ -58,6 +59,7 @@ export interface ToolResult {
   /** A few words for the end of the tool's row, such as "84 lines" or "exit 1". */
   summary?: string
   diff?: FileDiff
+  query?: QueryView
   /** Where a command ran. */
   sandbox?: SandboxReport
   seen?: Sighting

@@ -8,6 +8,7 @@ import type { SessionRow } from '../../shared/rail.ts'
 import { EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
 import type { Repository } from '../../shared/worktree.ts'
+import { forgetDocuments } from '../documents/cache.ts'
 import { Gate } from '../engine/gate.ts'
 import { McpServers } from '../extensions/mcp/servers.ts'
 import { ImageReader } from '../images/reader.ts'
@@ -297,6 +298,7 @@ export class Fleet {
   #erase(session: Session): void {
     for (const { id } of session.tree) this.#host.engines.forget(id)
     this.#host.histories.forget(session)
+    forgetDocuments()
     const ids = session.tree.map(({ id }) => id)
     this.reader.readings.eraseAnswers(this.images.references.hashesOf(ids))
     this.images.eraseWith(ids, () => this.#host.store.erase(ids))

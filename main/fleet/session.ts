@@ -132,6 +132,7 @@ export class Session {
       seen: this.host.store.seenFiles(this.id),
       delegate: (request) => this.children.start(request).id,
       status: () => this.limits.status(),
+      readingSpeed: () => this.host.store.readingSpeed(this.id),
       reminders: reminderDesk(this),
       further: mcpToolsOf(this),
       // A session that was never created only lends its tools, and has no history to record in.

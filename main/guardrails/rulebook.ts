@@ -24,7 +24,7 @@ interface Entry {
 }
 
 /** A rule for `read` on a path holds for these too. */
-const READERS = ['search', 'look']
+const READERS = ['search', 'query', 'look']
 
 export class Rulebook {
   readonly #entries: Entry[]

@@ -5,6 +5,10 @@
 export const JOBS = {
   'read-image-text': async () => (await import('../images/ocr-job.ts')).readImageText,
   'decode-image': async () => (await import('../images/decode.ts')).decodeImage,
+  'summarise-document': async () => (await import('../documents/jobs.ts')).summariseDocument,
+  'parse-document': async () => (await import('../documents/jobs.ts')).parseDocument,
+  'recognise-page': async () => (await import('../documents/jobs.ts')).recognisePage,
+  'query-tables': async () => (await import('../documents/jobs.ts')).queryTables,
 }
 
 export type JobName = keyof typeof JOBS

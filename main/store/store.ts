@@ -9,6 +9,7 @@ import { Days } from './days.ts'
 import { FileEvents } from './file-events.ts'
 import { indexEvent } from './indexes.ts'
 import { Projects } from './projects.ts'
+import { readingSpeed } from './reading-speed.ts'
 import { References } from './references.ts'
 import { recentPrompts, searchPassages } from './search.ts'
 import { seenFilesOf } from './sightings.ts'
@@ -142,6 +143,10 @@ export class Store {
 
   seenFiles(sessionId: string): SeenFiles {
     return seenFilesOf(this.#db, sessionId, (work) => this.#write(work))
+  }
+
+  readingSpeed(sessionId: string): number | null {
+    return readingSpeed(this.#db, sessionId)
   }
 
   search(query: string): SearchHit[] {

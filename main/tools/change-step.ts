@@ -1,4 +1,5 @@
 import type { ToolResult } from '../../shared/messages.ts'
+import { formatOfName, isDocument, refuse } from '../documents/recognise.ts'
 import type { Place } from '../guardrails/place.ts'
 import { planChange, type Revision } from '../workspace/file-change.ts'
 import type { TextFile } from '../workspace/text-file.ts'
@@ -12,10 +13,12 @@ export async function changeStep(
   context: ToolContext,
   revise: (file: TextFile | null) => Revision,
 ): Promise<Step> {
+  if (formatOfName(place.name)) refuseDocument(place)
   const change = await planChange(
     place.path,
     place.name,
-    revise,
+    // A PDF can pass for text, whatever its name.
+    (file) => (file && isDocument(place.name, file.bytes) ? refuseDocument(place) : revise(file)),
     (file) =>
       lostUpdate(place, file, context) ??
       (verb === 'overwrite' && context.readFirst ? unread(place, file, context) : null),
@@ -36,4 +39,11 @@ export async function changeStep(
       return { status: 'ok', text: report, summary: `+${diff.added} −${diff.removed}`, diff, seen }
     },
   }
+}
+
+function refuseDocument({ name }: Place): never {
+  refuse(
+    name,
+    'is the name of a document, which plain text would ruin. Nothing was written. The text can go in a .md, .txt or .csv file.',
+  )
 }

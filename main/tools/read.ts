@@ -1,13 +1,17 @@
 import { readdir } from 'node:fs/promises'
 import { z } from 'zod'
+import { isImage } from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolResult } from '../../shared/messages.ts'
+import { isDocumentFile } from '../documents/recognise.ts'
 import { locate, type Place } from '../guardrails/place.ts'
 import { Excerpt, type Gap } from '../workspace/excerpt.ts'
 import { describeSize, MAX_TEXT_BYTES, readText } from '../workspace/text-file.ts'
 import { PATH_ALIASES, systemText } from './arguments.ts'
-import { readImageFile } from './look.ts'
+import { attachmentAt, sourceOf } from './attached-file.ts'
+import { imageResult, readImageFile } from './look.ts'
 import { statExisting } from './missing-file.ts'
+import { readDocument } from './read-document.ts'
 import { seeing } from './seen-files.ts'
 import { defineTool } from './tool.ts'
 import { counted, lineRange } from './wording.ts'
@@ -40,13 +44,18 @@ export const read = defineTool({
 
   async prepare({ path, offset, limit = Number.POSITIVE_INFINITY }, context) {
     const { maxChars, signal } = context
-    const place = await locate(context, path)
-    await statExisting(place, context.project)
     const first = offset || 1
     const range = { first, last: first + limit - 1 }
+    const attached = await attachmentAt(path, context)
+    if (attached && isImage(attached)) return { intent: null, act: async () => imageResult(attached) }
+    if (attached)
+      return { intent: null, act: () => readDocument(sourceOf(attached, context), range, context) }
+    const place = await locate(context, path)
+    await statExisting(place, context.project)
 
     async function act(): Promise<ToolResult> {
       const stats = await statExisting(place, context.project)
+      if (stats.isFile() && (await isDocumentFile(place))) return readDocument(place, range, context)
       const pieces = stats.isDirectory() ? listing(place) : readText({ ...place, size: stats.size }, signal)
       const selection = await select(pieces, range, maxChars, stats.size > MAX_TEXT_BYTES)
       const { excerpt, last, total } = selection

@@ -1,16 +1,32 @@
+import { basename } from 'node:path'
 import { z } from 'zod'
+import { ATTACHMENT_PREFIX } from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolResult } from '../../shared/messages.ts'
-import { locate } from '../guardrails/place.ts'
+import type { Source } from '../documents/content.ts'
+import { DOCUMENT_EXTENSIONS, formatOfName, isDocumentFile } from '../documents/recognise.ts'
+import { locate, type Place } from '../guardrails/place.ts'
 import type { ResultLimit } from '../kernel/toolbox.ts'
 import { Excerpt } from '../workspace/excerpt.ts'
 import { realPath, shownPath } from '../workspace/paths.ts'
-import { findMatches, listFiles, matchesGlob, PatternError } from '../workspace/ripgrep.ts'
+import { findMatches, listFiles, matchesGlob, type Pattern, PatternError } from '../workspace/ripgrep.ts'
 import { isSecret } from '../workspace/secrets.ts'
 import { PATH_ALIASES, systemText } from './arguments.ts'
+import { attachedDocuments, attachmentAt, isChat, sourceOf } from './attached-file.ts'
 import { statExisting } from './missing-file.ts'
-import { defineTool } from './tool.ts'
+import { DocumentSearch } from './search-documents.ts'
+import { defineTool, type ToolContext } from './tool.ts'
 import { counted, oneLine } from './wording.ts'
+
+type Lines = AsyncIterable<string> | Iterable<string>
+
+/** Where a search looks, less what it may not see. */
+interface Scope {
+  files(signal: AbortSignal): Lines
+  /** The matches in text files. */
+  lines(pattern: Pattern, signal: AbortSignal): Lines
+  documents(signal: AbortSignal): Promise<Source[]>
+}
 
 interface Found {
   lines: string[]
@@ -36,64 +52,97 @@ export const search = defineTool({
     glob: ['include', 'file_pattern'],
   },
 
-  async prepare({ pattern, path = '.', glob }, context) {
-    const place = await locate(context, path)
-    const project = await realPath(context.project)
-    const isFolder = (await statExisting(place, project)).isDirectory()
-    const root = place.path
-    const inGlob = (file: string): boolean =>
-      !glob || !isFolder || [root, project].some((base) => matchesGlob(shownPath(base, file), glob))
-    // An approval covers secrets only if it said so. Even that one of them matched would tell something.
-    const searched = (file: string): boolean =>
-      place.secret || context.mode() === 'unrestricted' || !isSecret(root, file)
-    const shown = (file: string): boolean => !context.guard.hides(file, place)
-
-    async function* files(signal: AbortSignal): AsyncGenerator<string> {
-      for await (const file of isFolder ? listFiles(root, signal) : [root])
-        if (inGlob(file) && shown(file)) yield shownPath(project, file)
-    }
-
-    async function* matches(text: string, literal: boolean, signal: AbortSignal): AsyncGenerator<string> {
-      for await (const match of findMatches({ pattern: text, literal, root, isFolder }, signal))
-        if (inGlob(match.path) && searched(match.path) && shown(match.path))
-          yield `${shownPath(project, match.path)}:${match.line}:${match.text}`
-    }
-
-    async function act(): Promise<ToolResult> {
-      const { signal } = context
-      if (!pattern) return present(await collect(files, signal), 'files', null, context)
-      if (pattern.includes('\n'))
-        throw new FlotillaError('input', 'pattern has a line break, and search matches single lines.')
-      try {
-        return present(
-          await collect((stop) => matches(pattern, false, stop), signal),
-          'matches',
-          null,
-          context,
-        )
-      } catch (error) {
-        if (!(error instanceof PatternError)) throw error
-        const note = 'pattern is not a valid one-line regex, so it was taken as plain text.'
-        return present(
-          await collect((stop) => matches(pattern, true, stop), signal),
-          'matches',
-          note,
-          context,
-        )
+  async prepare({ pattern, path, glob }, context) {
+    const attachments = attachedDocuments(context).filter(
+      ({ name }) => !glob || matchesGlob(name.slice(ATTACHMENT_PREFIX.length), glob),
+    )
+    const everywhere = path === undefined || path === '.'
+    const attached = everywhere ? null : await attachmentAt(path, context)
+    if (attached || isChat(context)) {
+      const sources = attached ? [sourceOf(attached, context)] : attachments
+      const scope: Scope = {
+        files: () => sources.map(({ name }) => name),
+        lines: () => [],
+        documents: async () => sources,
       }
+      return { intent: null, act: () => run(scope, pattern, context) }
     }
 
+    const place = await locate(context, path ?? '.')
+    const scope = await scopeOf(place, glob, everywhere ? attachments : [], context)
     const action = pattern
       ? `search ${place.name} for ${oneLine(pattern)}`
       : `list the files in ${place.name}`
-    return { intent: { access: { kind: 'read', place }, action }, act }
+    return { intent: { access: { kind: 'read', place }, action }, act: () => run(scope, pattern, context) }
   },
 })
 
-async function collect(
-  source: (signal: AbortSignal) => AsyncIterable<string>,
-  signal: AbortSignal,
-): Promise<Found> {
+async function scopeOf(
+  place: Place,
+  glob: string | undefined,
+  attached: Source[],
+  context: ToolContext,
+): Promise<Scope> {
+  const project = await realPath(context.project)
+  const isFolder = (await statExisting(place, project)).isDirectory()
+  const root = place.path
+  const inGlob = (file: string): boolean =>
+    !glob || !isFolder || [root, project].some((base) => matchesGlob(shownPath(base, file), glob))
+  const shown = (file: string): boolean => inGlob(file) && !context.guard.hides(file, place)
+  // An approval covers secrets only if it said so. Even that one of them matched would tell something.
+  const searched = (file: string): boolean =>
+    shown(file) && (place.secret || context.mode() === 'unrestricted' || !isSecret(root, file))
+
+  return {
+    async *files(signal) {
+      for await (const file of isFolder ? listFiles(root, signal) : [root])
+        if (shown(file)) yield shownPath(project, file)
+    },
+    async *lines(pattern, signal) {
+      if (!isFolder && (await isDocumentFile(place))) return
+      // A PDF's own syntax can pass for text.
+      for await (const match of findMatches({ ...pattern, root, isFolder }, signal))
+        if (searched(match.path) && formatOfName(match.path) === null)
+          yield `${shownPath(project, match.path)}:${match.line}:${match.text}`
+    },
+    async documents(signal) {
+      const found: Source[] = []
+      for await (const path of isFolder ? listFiles(root, signal, DOCUMENT_EXTENSIONS) : [root]) {
+        const source = { path, name: shownPath(project, path) }
+        // Office keeps a lock file of this name beside each open document.
+        if (!searched(path) || basename(path).startsWith('~$')) continue
+        // One that cannot be opened is taken, so that the result names it.
+        if (await isDocumentFile(source).catch(() => true)) found.push(source)
+      }
+      return [...attached, ...found]
+    },
+  }
+}
+
+async function run(scope: Scope, pattern: string | undefined, context: ToolContext): Promise<ToolResult> {
+  const { signal, output } = context
+  if (!pattern) return present(await collect(scope.files, signal), 'files', [], context)
+  if (pattern.includes('\n'))
+    throw new FlotillaError('input', 'pattern has a line break, and search matches single lines.')
+
+  async function find(wanted: Pattern, notes: string[]): Promise<ToolResult> {
+    const documents = new DocumentSearch()
+    const found = await collect(async function* (stop) {
+      yield* scope.lines(wanted, stop)
+      yield* documents.matches(await scope.documents(stop), wanted, { signal: stop, output })
+    }, signal)
+    return present(found, 'matches', [...notes, ...documents.notes], context)
+  }
+  try {
+    return await find({ pattern, literal: false }, [])
+  } catch (error) {
+    if (!(error instanceof PatternError)) throw error
+    const note = 'pattern is not a valid one-line regex, so it was taken as plain text.'
+    return find({ pattern, literal: true }, [note])
+  }
+}
+
+async function collect(source: (signal: AbortSignal) => Lines, signal: AbortSignal): Promise<Found> {
   const lines: string[] = []
   const timeout = AbortSignal.timeout(TIMEOUT_SECS * 1000)
   try {
@@ -109,14 +158,9 @@ async function collect(
   return { lines, cutShort: null }
 }
 
-function present(
-  found: Found,
-  kind: 'files' | 'matches',
-  note: string | null,
-  limit: ResultLimit,
-): ToolResult {
+function present(found: Found, kind: 'files' | 'matches', notes: string[], limit: ResultLimit): ToolResult {
   const { lines, cutShort } = found
-  const footer = [note, cutShort].map((fact) => (fact ? `\n[${fact}]` : '')).join('')
+  const footer = [...notes, cutShort].map((fact) => (fact ? `\n[${fact}]` : '')).join('')
   if (lines.length === 0) {
     const skipped =
       kind === 'files'

@@ -22,6 +22,8 @@ export interface ToolContext extends Folders, Omit<CallContext, 'started'> {
   track: Track
   sandbox: Sandbox
   status(): StatusReport
+  /** The model's, in tokens a second. Null until it has been measured. */
+  readingSpeed(): number | null
   reminders: ReminderDesk
   /** Starts a child, and returns its id. Throws a `FlotillaError`, in words for the model, when it may not. */
   delegate(request: Delegation): string

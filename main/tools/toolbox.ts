@@ -23,6 +23,7 @@ import { firstLook } from './first-look.ts'
 import { type FurtherTools, runFurther } from './further.ts'
 import { job } from './job.ts'
 import { look } from './look.ts'
+import { query } from './query.ts'
 import { read } from './read.ts'
 import { remind } from './remind.ts'
 import { search } from './search.ts'
@@ -45,6 +46,7 @@ export interface ToolboxOptions {
   delegate: ToolContext['delegate']
   status: ToolContext['status']
   reminders: ToolContext['reminders']
+  readingSpeed?: ToolContext['readingSpeed']
   track?: Track
   further?: FurtherTools
   /** What the project allows in the sandbox, read for every command. By default nothing. */
@@ -58,7 +60,20 @@ export interface SessionToolbox extends Toolbox {
   stopJobs(): Promise<void>
 }
 
-const TOOLS: Tool[] = [read, write, edit, search, shell, job, askUser, delegate, sessionStatus, remind, look]
+const TOOLS: Tool[] = [
+  read,
+  write,
+  edit,
+  search,
+  query,
+  shell,
+  job,
+  askUser,
+  delegate,
+  sessionStatus,
+  remind,
+  look,
+]
 
 export const TOOL_SPECS: ToolSpec[] = TOOLS.map(specOf)
 
@@ -94,6 +109,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
         attachments: options.attachments,
         delegate: options.delegate,
         status: options.status,
+        readingSpeed: () => options.readingSpeed?.() ?? null,
         reminders: options.reminders,
         mode: () => options.mode(),
         signal: context.signal,

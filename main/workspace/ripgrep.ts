@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os'
 import { dirname, join, parse, posix } from 'node:path'
 import { execa } from 'execa'
 
@@ -7,9 +8,12 @@ export interface Match {
   text: string
 }
 
-export interface Query {
+export interface Pattern {
   pattern: string
   literal: boolean
+}
+
+export interface Query extends Pattern {
   /** An absolute path. */
   root: string
   isFolder: boolean
@@ -21,8 +25,35 @@ const MAX_COLUMNS = 300
 const WALK = ['--no-config', '--hidden', '--glob=!.git', '--no-require-git', '--sort=path', '--no-messages']
 
 /** The absolute paths of a folder's files, in order, less those that are ignored. Links are not followed. */
-export async function* listFiles(folder: string, signal: AbortSignal): AsyncGenerator<string> {
-  for await (const line of ripgrep(['--files', '--', '.'], folder, signal)) yield join(folder, line)
+export async function* listFiles(
+  folder: string,
+  signal: AbortSignal,
+  extensions: string[] = [],
+): AsyncGenerator<string> {
+  const anyCase = (text: string): string => text.replace(/[a-z]/g, (char) => `[${char}${char.toUpperCase()}]`)
+  const types = extensions.flatMap((extension) => [
+    `--type-add=wanted:*${anyCase(extension)}`,
+    '--type=wanted',
+  ])
+  for await (const line of ripgrep([...types, '--files', '--', '.'], folder, signal)) yield join(folder, line)
+}
+
+/** As `findMatches`, in lines that are in no file. */
+export async function* matchLines(
+  lines: string[],
+  { pattern, literal }: Pattern,
+  signal: AbortSignal,
+): AsyncGenerator<Omit<Match, 'path'>> {
+  const args = ['--line-number', '--smart-case', '--text', literal ? '--fixed-strings' : '--engine=auto']
+  for await (const output of ripgrep(
+    [...args, '--regexp', pattern, '--', '-'],
+    tmpdir(),
+    signal,
+    lines.join('\n'),
+  )) {
+    const line = Number.parseInt(output, 10)
+    yield { line, text: lines[line - 1] ?? '' }
+  }
 }
 
 export async function* findMatches(query: Query, signal: AbortSignal): AsyncGenerator<Match> {
@@ -55,12 +86,17 @@ export function outsideArchive(path: string): string {
   return path.replace(/([\\/]app\.asar)(?=[\\/])/, '$1.unpacked')
 }
 
-async function* ripgrep(args: string[], cwd: string, signal: AbortSignal): AsyncGenerator<string> {
+async function* ripgrep(
+  args: string[],
+  cwd: string,
+  signal: AbortSignal,
+  input?: string,
+): AsyncGenerator<string> {
   // The package throws on import where it has no binary, which should cost one tool and not the app.
   const { rgPath } = await import('@vscode/ripgrep')
   const child = execa(outsideArchive(rgPath), [...WALK, ...args], {
     cwd,
-    stdin: 'ignore',
+    stdin: input === undefined ? 'ignore' : Buffer.from(input),
     buffer: { stdout: false },
     reject: false,
     cancelSignal: signal,

@@ -17,6 +17,7 @@ import {
   Pencil,
   Repeat,
   Search,
+  Table2,
   Terminal,
   Unplug,
   Wrench,
@@ -36,6 +37,7 @@ import { ChildLink } from './ChildLink.tsx'
 import { Diff, DiffStat } from './Diff.tsx'
 import { Fold } from './Fold.tsx'
 import { lastLines, plainOutput, TAIL_LINES } from './output.ts'
+import { QueryResult } from './QueryResult.tsx'
 
 const SUBJECT_CHARS = 300
 
@@ -45,6 +47,7 @@ const TOOL_ICONS = new Map<string, LucideIcon>([
   ['write', FilePlus],
   ['edit', Pencil],
   ['search', Search],
+  ['query', Table2],
   ['shell', Terminal],
   ['job', Layers],
   ['ask-user', MessageCircleQuestionMark],
@@ -152,6 +155,7 @@ function Details({
   live: string
 }): ReactNode {
   if (result?.status === 'ok' && result.diff) return <Diff diff={result.diff} />
+  if (result?.query) return <QueryResult sql={call.arguments.sql} view={result.query} />
   const input = inputOf(call, result?.status === 'ok')
   const output = plainOutput(result?.text ?? call.broken ?? live)
   return (

@@ -4,6 +4,7 @@ import { execa } from 'execa'
 import { packagedApp } from '../../build/package/layout.ts'
 import { expect, test } from '../support/app.ts'
 import { assets } from '../support/assets.ts'
+import { docx, paragraph, pdf } from '../support/documents.ts'
 import { makeFolders } from '../support/folders.ts'
 import { errorScreenshot } from '../support/pictures.ts'
 import { call } from '../support/scripted-endpoint.ts'
@@ -74,4 +75,25 @@ test('the packaged app finds its own ripgrep, its grammar of bash and its OCR', 
   expect(model.requests[1]?.messages.at(-1)?.content).toContain('"no-push" forbids')
   expect(model.requests[2]?.messages.at(-1)?.content).toContain('zoo.txt:1:a walrus')
   expect(model.lastHeard()).toContain('Connection refused on port 5432')
+})
+
+test('the packaged app reads a PDF and a DOCX, and queries a CSV', async ({ launch, endpoint }) => {
+  const model = endpoint.script(
+    'Read them',
+    call('read', { path: 'lease.pdf' }),
+    call('read', { path: 'lease.docx' }),
+    call('query', { path: 'rent.csv', sql: 'SELECT sum(rent) FROM rent' }),
+    { text: 'All read.' },
+  )
+  const app = await launch({
+    executable: assets.packagedExecutable,
+    files: { 'rent.csv': 'rent\n700\n750\n' },
+  })
+  writeFileSync(join(app.folders.project, 'lease.pdf'), pdf([{ lines: ['No walruses.'] }]))
+  writeFileSync(join(app.folders.project, 'lease.docx'), docx(paragraph('No seals.')))
+  await app.startSession('Read them')
+  await expect(app.transcript).toContainText('All read.', { timeout: 30_000 })
+  expect(model.requests[1]?.messages.at(-1)?.content).toContain('[Page 1]\nNo walruses.')
+  expect(model.requests[2]?.messages.at(-1)?.content).toContain('[Page 1]\nNo seals.')
+  expect(model.lastHeard()).toContain('1450')
 })

@@ -1,4 +1,6 @@
 /** How the generic profile keeps a small model on its task: what it repeats, and what the grammar withholds. */
+
+import { namesTable } from '../../../shared/documents.ts'
 import type { Message, ToolMessage } from '../../../shared/messages.ts'
 import { ADD } from './generic-calls.ts'
 
@@ -9,7 +11,7 @@ const MAX_REWRITTEN_CHARS = 1200
 const ASKS_TO_ADD = /\b(add|append)/i
 /** Such a request spells the edit out, and an edit leaves the rest of the file exactly as it is. */
 const ASKS_TO_REPLACE = /\b(change|replace)\b[^.\n]{1,120}\b(to|with)\b/i
-const LOOKING = ['read', 'search']
+const LOOKING = ['read', 'search', 'query']
 const CHANGING = ['edit', 'write']
 /** After so many failures in a task, the model may say that it cannot be done. */
 const MAX_RETRIES = 3
@@ -58,6 +60,7 @@ export function withheld(messages: Message[], offered: string[]): string[] {
     ...(editsFirst ? ['write'] : []),
     ...(adding ? [] : [ADD.name]),
     ...(messages.some((message) => 'reading' in message) ? [] : offered.filter((name) => name === 'look')),
+    ...(messages.some(namesTable) ? [] : offered.filter((name) => name === 'query')),
     ...afterLast(messages),
   ]
 }

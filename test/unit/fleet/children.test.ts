@@ -173,6 +173,7 @@ test('a child inherits the tools as they are now, less the hidden ones, and lose
     'write',
     'edit',
     'search',
+    'query',
     'job',
     'delegate',
     'session-status',

@@ -15,6 +15,7 @@ test('the tools and their arguments keep their public names and order', () => {
     'write(path, content, append?)',
     'edit(path, old, new, all?)',
     'search(pattern?, path?, glob?)',
+    'query(path, sql?, decimal?)',
     'shell(command, timeout_secs?, background?, unsandboxed?)',
     'job(id?, action)',
     'ask-user(question, options?)',
@@ -34,7 +35,7 @@ test('the specs are short and carry no schema noise', () => {
 test('an unknown tool is invalid, and the known ones are named', async () => {
   expect(await createBench().run('delete', {})).toMatchObject({
     status: 'invalid',
-    text: 'There is no tool "delete". The tools are read, write, edit, search, shell, job, ask-user, delegate, session-status, remind, look.',
+    text: 'There is no tool "delete". The tools are read, write, edit, search, query, shell, job, ask-user, delegate, session-status, remind, look.',
   })
 })
 

@@ -1,0 +1,50 @@
+/** The isolate's jobs for documents. Each loads only the parser that it needs. */
+import { readFile, stat } from 'node:fs/promises'
+import { extname } from 'node:path'
+import type { DocumentAttachment } from '../../shared/attachments.ts'
+import { PART_NAMES, type QueryView } from '../../shared/documents.ts'
+import type { JobContext } from '../isolate/protocol.ts'
+import { counted } from '../tools/wording.ts'
+import { countLines } from '../workspace/line-ends.ts'
+import type { Content, Source } from './content.ts'
+import { readContent } from './open.ts'
+import { checkSize } from './recognise.ts'
+import type { Question } from './tables/query.ts'
+
+async function bytesOf({ path, name }: Source): Promise<Buffer> {
+  checkSize(name, (await stat(path)).size)
+  return readFile(path)
+}
+
+export async function parseDocument(source: Source, { progress }: JobContext): Promise<Content> {
+  return readContent(source.name, await bytesOf(source), (done, total) => progress({ done, total }))
+}
+
+export async function summariseDocument(
+  { name, bytes }: { name: string; bytes: Uint8Array },
+  { progress }: JobContext,
+): Promise<Pick<DocumentAttachment, 'format' | 'summary'>> {
+  const { format, parts } = await readContent(name, Buffer.from(bytes), (done, total) =>
+    progress({ done, total }),
+  )
+  if (format !== 'text') return { format, summary: counted(parts.length, PART_NAMES[format]) }
+  const extension = extname(name).slice(1).toLowerCase()
+  return {
+    format: ['csv', 'tsv'].includes(extension) ? extension : format,
+    summary: counted(countLines(parts[0]?.text ?? ''), 'line'),
+  }
+}
+
+export async function recognisePage({ page, ...source }: Source & { page: number }): Promise<string> {
+  const { picturesOf } = await import('./pdf.ts')
+  const { recognise } = await import('../images/ocr.ts')
+  const texts: string[] = []
+  for (const picture of await picturesOf(source.name, await bytesOf(source), page))
+    texts.push(await recognise(picture))
+  return texts.join('\n')
+}
+
+export async function queryTables(input: Source & Question): Promise<QueryView> {
+  const { queryFile } = await import('./tables/query.ts')
+  return queryFile(input.name, await bytesOf(input), input)
+}
