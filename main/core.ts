@@ -1,4 +1,6 @@
 import { join } from 'node:path'
+import type { SettingsPatch } from '../shared/settings.ts'
+import { LocalApi } from './api/local-api.ts'
 import { Engines } from './engine/engines.ts'
 import type { SpawnWorker } from './engine/local/protocol.ts'
 import { type SystemMemory, systemMemory } from './engine/memory/system-memory.ts'
@@ -20,6 +22,8 @@ import { Store } from './store/store.ts'
 export interface CoreOptions {
   dataDir: string
   owner: Owner['kind']
+  /** Laid over `config.yaml` for as long as this owner lasts. */
+  overrides?: SettingsPatch
   spawnWorker: SpawnWorker
   log(text: string): void
   onEngineChange?(): void
@@ -35,6 +39,8 @@ export interface Core {
   endpoints: Endpoints
   engines: Engines
   fleet: Fleet
+  /** Only the app and `serve` have one. */
+  api: LocalApi | null
   close(): Promise<void>
 }
 
@@ -42,6 +48,7 @@ export interface Core {
 export function openCore({
   dataDir,
   owner,
+  overrides,
   spawnWorker,
   log,
   onEngineChange,
@@ -72,18 +79,24 @@ export function openCore({
       store,
       dataDir,
       ...clocks,
-      settings: () => settings.read(),
+      settings() {
+        const read = settings.read()
+        return { ...read, settings: { ...read.settings, ...overrides } }
+      },
       modelSettings: (choice) => library.settingsOf(choice),
       vision: { models: (own) => visionModels(library, own), memory },
       withEngine: (...args) => engines.use(...args),
       engines,
     })
     // The command line ends with its task, and would only be held up by a title or a reminder.
-    const endChores = owner === 'app' ? startChores(fleet, [titler, recapper], log) : null
-    const endReminders = owner === 'app' ? startReminders(fleet, clocks, log) : null
-    const endHandover = owner === 'app' ? serveHandover({ fleet, dataDir, log }) : null
+    const stays = owner === 'app' || owner === 'serve'
+    const api = stays ? new LocalApi(fleet, log, (chosen) => engines.status(chosen).name) : null
+    const endChores = stays ? startChores(fleet, [titler, recapper], log) : null
+    const endReminders = stays ? startReminders(fleet, clocks, log) : null
+    const endHandover = stays ? serveHandover({ fleet, dataDir, log }) : null
     async function close(): Promise<void> {
       endReminders?.()
+      await api?.close()
       await endChores?.()
       await fleet.close()
       // After the fleet, so that a command line hears how its task ended.
@@ -93,7 +106,7 @@ export function openCore({
       db.close()
       release()
     }
-    return { store, settings, library, endpoints, engines, fleet, close }
+    return { store, settings, library, endpoints, engines, fleet, api, close }
   } catch (error) {
     release()
     throw error

@@ -120,13 +120,13 @@ export function applyToCalls(log: CallLog, event: LoggedEvent): CallLog {
 
 function started(
   { records, endpoint }: CallLog,
-  { replyId, at, source, model }: LoggedEvent & { type: 'turn-started' },
+  { replyId, at, source, model, api }: LoggedEvent & { type: 'turn-started' },
 ): CallRecord {
   const figures = { input: null, cached: null, output: null, firstTokenMs: null, tokensPerSecond: null }
   const verdict = { reusable: null, cause: null, overclaimed: false }
   return {
     id: replyId,
-    step: records.length,
+    step: api?.step ?? records.length,
     at,
     source,
     model,
@@ -142,7 +142,7 @@ function ended(log: CallLog, event: LoggedEvent & { type: 'turn-ended' }): CallL
   const begun = log.records.findLast(({ id }) => id === event.replyId)
   if (begun === undefined) return log
   const inTask = event.source === 'task'
-  const records = log.records.with(begun.step, {
+  const records = log.records.with(log.records.lastIndexOf(begun), {
     ...begun,
     running: false,
     firstTokenMs,

@@ -1,6 +1,7 @@
 /** All that crosses between a window and the main process: commands in, pushes out. */
 
 import { z } from 'zod'
+import { type ApiPush, type ApiResults, apiCommands } from './api.ts'
 import type { ListedApproval } from './approvals.ts'
 import { type Ask, askAnswerSchema } from './asks.ts'
 import {
@@ -151,6 +152,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   ...reminderCommands,
   ...recapCommands,
   ...mcpCommands,
+  ...apiCommands,
   /** Leaves plan mode, and has the plan carried out. */
   command('plan.approve', { session: id, mode: modeSchema.exclude(['plan']) }),
   command('rules.add', { rule: ruleSchema }),
@@ -213,6 +215,7 @@ export interface ToolSwitch {
 
 interface Results
   extends McpResults,
+    ApiResults,
     AttachmentResults,
     LibraryResults,
     VisionResults,
@@ -320,6 +323,7 @@ export type Push =
   | AttachmentPush
   /** An MCP server's entry, state or tools. */
   | { type: 'mcp-changed' }
+  | ApiPush
   /** Another window has saved the draft of the open session. */
   | { type: 'draft'; session: string; text: string }
   /** About the open session, unless it names a `target`. A new session may be given its `folder`. */

@@ -1,5 +1,6 @@
 /** The events of a session's append-only log. Everything that a viewer shows is derived from them. */
 
+import type { ApiCallMark, ApiOrigin } from './api.ts'
 import type { ApprovalEvent } from './approvals.ts'
 import type { Ask, AskAnswer } from './asks.ts'
 import type { Attachment } from './attachments.ts'
@@ -77,6 +78,8 @@ export interface SessionOrigin {
   parent: string | null
   /** A scratch session has no children, and is erased when it is closed or the app quits. */
   scratch: boolean
+  /** Set when it records the calls of a client of the local API. */
+  api?: ApiOrigin
 }
 
 export interface Prompt {
@@ -180,6 +183,7 @@ export type SessionEvent =
       model: string
       source: CallSource
       input: number
+      api?: ApiCallMark
     }
   /** Text of a reply in progress. Viewers get it at once and the log in batches. */
   | { type: 'streamed'; messageId: string; channel: 'text' | 'thought'; text: string }
@@ -191,6 +195,8 @@ export type SessionEvent =
       parentId: string | null
       thoughtMs?: number
       carried?: true
+      /** The hash by which a history that is sent to the local API finds it. */
+      link?: string
     }
   | ({ type: 'turn-ended'; replyId: string; model: string; source: CallSource } & TurnRecord)
   /** Logged after any approval and before the tool acts. */

@@ -119,4 +119,6 @@ export interface Frame {
   mcp?: McpOffer
   /** Milliseconds since the epoch. A template that prints the date prints this one. */
   createdAt: number
+  /** The system prompt and tools are those of a client of the local API. */
+  client?: true
 }

@@ -1,3 +1,4 @@
+import type { ApiOrigin } from './api.ts'
 import type { ChangeStat } from './review.ts'
 import type { Mode } from './settings.ts'
 import type { Worktree } from './worktree.ts'
@@ -29,6 +30,8 @@ export interface SessionRow {
   pinned: boolean
   archived: boolean
   scratch: boolean
+  /** Set on the read-only row of a client of the local API. */
+  api?: ApiOrigin
   createdAt: number
 }
 

@@ -171,6 +171,8 @@ export function isRunning(state: SessionState): boolean {
 /** Returns the same object when the event changes nothing. */
 export function applyToSession(state: SessionState, event: LoggedEvent): SessionState {
   const change = { ...changeOf(state, event), ...markChangeOf(event) }
+  // The client of an API session has had the answer, or the error.
+  if (state.api && event.type === 'task-ended') Object.assign(change, { diamond: false, failure: null })
   return Object.keys(change).length === 0 ? state : { ...state, ...change }
 }
 

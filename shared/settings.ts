@@ -71,6 +71,12 @@ const fields = {
   /** Whether the tasks of sessions that are not shown wait while the machine is on battery. */
   pause_on_battery: z.boolean(),
   start_at_login: z.boolean(),
+  /** Whether the app serves the local API. */
+  api: z.boolean(),
+  /** 0 takes any that is free. */
+  api_port: z.int().min(0).max(65_535),
+  /** Whether a call with no session id joins the session whose prompt it continues. */
+  api_infer_sessions: z.boolean(),
   /** The accelerator that opens the quick box from anywhere, or `off`. */
   quick_shortcut: z.string().min(1).max(100),
   /** Tools that no child inherits. */
@@ -116,6 +122,9 @@ export const DEFAULT_SETTINGS: Settings = {
   keep_awake: true,
   pause_on_battery: false,
   start_at_login: false,
+  api: false,
+  api_port: 7717,
+  api_infer_sessions: false,
   quick_shortcut: 'CommandOrControl+Shift+Space',
   children_hide: [],
   kinds: {},

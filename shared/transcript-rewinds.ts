@@ -18,7 +18,14 @@ export function withRewind(
   event: Extract<LoggedEvent, { type: 'rewound' | 'files-restored' | 'rewind-undone' }>,
 ): Items {
   const key = event.type === 'rewound' ? event.from : event.undoId
-  const index = items.findLastIndex((item) => item.key === key)
+  const own = items.findLastIndex((item) => item.key === key)
+  // A client of the local API also goes back to before a reply, which has a row for each of its parts.
+  const index =
+    own < 0
+      ? items.findIndex(
+          (item) => item.key === `${key}:thought` || ('messageId' in item && item.messageId === key),
+        )
+      : own
   const item = items[index]
   switch (event.type) {
     case 'rewound': {

@@ -7,6 +7,7 @@ import { listSessions, showSession } from './inspect.ts'
 import { addModelCommands } from './models.ts'
 import { note } from './note.ts'
 import { run } from './run.ts'
+import { serve } from './serve.ts'
 import { addWorktreeCommands } from './worktrees.ts'
 
 const program = new Command('flotilla')
@@ -58,6 +59,14 @@ program
       )
     process.exitCode = await run(prompt, command.optsWithGlobals())
   })
+
+program
+  .command('serve')
+  .description('serve the local API with no window, until a signal')
+  .option('--port <n>', 'the port on 127.0.0.1, or 0 for any that is free (default: 7717)')
+  .option('--model <file|name>', "a GGUF file or a model in the library (default: the app's)")
+  .option('--infer-sessions', 'group calls that have no session id by their prompts')
+  .action((_options, command: Command) => serve(command.optsWithGlobals()))
 
 program
   .command('sessions')

@@ -13,6 +13,7 @@ import { typed, valueProblem } from '../settings/config-values.ts'
 import { callerDir } from '../settings/data-dir.ts'
 import { SettingsFile } from '../settings/settings-file.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
+import { currentOwner } from '../store/owner.ts'
 import { findRepository } from '../workspace/worktrees/repository.ts'
 import { type LimitOptions, limitFlags } from './limit-options.ts'
 
@@ -106,6 +107,8 @@ async function taskSettings(options: RunOptions, dataDir: string): Promise<Setti
   const { model, endpoint } = { ...settings, ...patch }
   // A session may have a model of its own, which only the folder's owner knows.
   if (endpoint !== null || (options.session !== undefined && patch.model === undefined)) return patch
+  // So may `serve`.
+  if (patch.model === undefined && currentOwner(dataDir)?.kind === 'serve') return patch
   if (model === null) {
     throw new FlotillaError(
       'model',
@@ -146,7 +149,10 @@ function flagSettings({
   return settingsPatchSchema.parse(values)
 }
 
-async function modelChoice({ model, endpoint }: RunOptions, dataDir: string): Promise<SettingsPatch> {
+export async function modelChoice(
+  { model, endpoint }: Pick<RunOptions, 'model' | 'endpoint'>,
+  dataDir: string,
+): Promise<SettingsPatch> {
   if (endpoint !== undefined) return { model: model || null }
   if (model === undefined) return {}
   return { endpoint: null, model: await new ModelLibrary(dataDir).resolve(model, callerDir()) }

@@ -4,6 +4,7 @@ import { openCore } from '../core.ts'
 import { builtWorker } from '../engine/local/fork-worker.ts'
 import { worktreeCommands } from '../fleet/worktree-commands.ts'
 import { sandboxStatus } from '../guardrails/sandbox/availability.ts'
+import { apiCommands } from './api-commands.ts'
 import { AppStatePublisher } from './app-state.ts'
 import { attachmentCommands } from './attachment-commands.ts'
 import { serveCommands } from './ipc.ts'
@@ -54,6 +55,7 @@ export async function startApp(dataDir: string): Promise<void> {
       ...attachmentCommands(core, windows),
       ...projectCommands(core),
       ...limitCommands(core, windows),
+      ...apiCommands(core, windows),
       ...reminderCommands(core),
       ...ruleCommands(core, state, dataDir),
       ...worktreeCommands(fleet),

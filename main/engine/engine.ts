@@ -23,6 +23,9 @@ export interface TurnRequest {
   topK?: number
   topP?: number
   thinking: boolean
+  /** Unset, the model chooses whether to call, and what. */
+  toolChoice?: 'none' | 'required' | { name: string }
+  seed?: number
   /** The reply is prose, so no grammar holds it to a call. */
   plain?: boolean
   /** A call outside any conversation, such as for a title. It leaves every slot and the ledger as they are. */

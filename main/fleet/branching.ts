@@ -1,6 +1,7 @@
 /** The ways to go on from somewhere other than a conversation's end: fork, edit, retry and fresh start. */
 
 import { randomUUID } from 'node:crypto'
+import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import type { Message, ToolResult, UserMessage } from '../../shared/messages.ts'
@@ -61,6 +62,7 @@ export function copyConversation(
 
 /** Makes `target` a fork of `source` at a message, or at its end. */
 export function forkInto(target: Session, source: Session, messageId?: string): void {
+  checkNotApi(source.log.state)
   const { project, kind, overlay, scratch, title, toolsOff, model, limits } = source.log.state
   const { frame, messages } =
     messageId === undefined ? conversationOf(source) : branchThrough(source, messageId)
@@ -102,6 +104,7 @@ export async function editPrompt(
 
 /** A prompt of the current conversation, also from before a compaction. Null stands for the last. */
 export function findPrompt({ log }: Session, messageId: string | null, verb = 'retry'): UserMessage {
+  checkNotApi(log.state)
   const events = log.events()
   const current = events.slice(events.findLastIndex(({ type }) => type === 'fresh-start') + 1)
   const prompts = shownMessages(current).map(({ message }) => message)
@@ -141,6 +144,7 @@ export function rewindTo(session: Session, promptId: string): SessionEvent & { t
 }
 
 export async function freshStart(session: Session): Promise<void> {
+  checkNotApi(session.log.state)
   await session.tasks.halt()
   session.log.record({ type: 'fresh-start' })
   const stopped = session.tree.map((member) => member.stopJobs())

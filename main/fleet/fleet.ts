@@ -83,6 +83,10 @@ export class Fleet {
     this.redraw()
   }
 
+  get host(): SessionHost {
+    return this.#host
+  }
+
   get worktrees(): Worktrees {
     return this.#host.worktrees
   }
@@ -205,8 +209,14 @@ export class Fleet {
     if (session !== undefined && !this.paused) await this.#warming.typingIn(session, model)
   }
 
-  delete(id: string): Promise<void> {
-    return this.#trash.add(this.get(id))
+  /** Creates a session that has no prompt, out of its first events. */
+  adopt(id: string, events: SessionEvent[]): Session {
+    return this.#create(null, ({ log }) => log.record(...events), id)
+  }
+
+  /** `atOnce` leaves no time for an undo. */
+  delete(id: string, { atOnce = false } = {}): Promise<void> {
+    return this.#trash.add(this.get(id), atOnce)
   }
 
   restore(id: string): void {
@@ -278,8 +288,12 @@ export class Fleet {
     return session
   }
 
-  #create(parent: Session | null, begin: (session: Session) => void): Session {
-    const session = this.#add(randomBytes(6).toString('hex'), EMPTY_SESSION, parent)
+  #create(
+    parent: Session | null,
+    begin: (session: Session) => void,
+    id = randomBytes(6).toString('hex'),
+  ): Session {
+    const session = this.#add(id, EMPTY_SESSION, parent)
     try {
       begin(session)
       return session

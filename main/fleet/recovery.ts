@@ -26,3 +26,17 @@ export function mendConversation(log: SessionLog, conversation: Conversation): v
   }
   if (reply) conversation.add(reply)
 }
+
+/** A model call that the last owner left open pays its input. */
+export function payOpenCall(log: SessionLog): void {
+  if (log.state.openCall === null) return
+  const { input, ...call } = log.state.openCall
+  log.record({
+    type: 'turn-ended',
+    ...call,
+    usage: null,
+    spent: input,
+    firstTokenMs: null,
+    tokensPerSecond: null,
+  })
+}

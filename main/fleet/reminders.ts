@@ -1,4 +1,5 @@
 /** Sets, cancels and fires one session's reminders. */
+import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import { type Author, MAX_REMINDER_CHARS, type Reminder, takesReminders } from '../../shared/reminders.ts'
@@ -14,6 +15,7 @@ export function setReminder(session: Session, by: Author, words: string, schedul
   const { log, host, tasks } = session
   const refuse = (why: string): FlotillaError => new FlotillaError('input', why)
   const text = words.trim().toWellFormed()
+  checkNotApi(log.state)
   if (!takesReminders(log.state)) throw refuse('A child or a scratch session cannot have reminders.')
   if (text === '') throw refuse('A reminder needs the prompt that it sends.')
   if (text.length > MAX_REMINDER_CHARS)

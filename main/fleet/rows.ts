@@ -63,6 +63,7 @@ export function rowOf(id: string, state: SessionState, live: LiveState): Session
     pinned,
     archived,
     scratch,
+    ...(state.api && { api: state.api }),
     createdAt,
   }
 }

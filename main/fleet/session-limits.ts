@@ -1,3 +1,4 @@
+import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { LoggedEvent } from '../../shared/events.ts'
 import type { NearestCeiling } from '../../shared/limit-commands.ts'
@@ -30,6 +31,7 @@ export class SessionLimits {
   }
 
   set(patch: LimitsPatch): void {
+    checkNotApi(this.#session.log.state)
     if (patch.done_check && this.#session.log.state.project === null)
       throw new FlotillaError('input', 'A chat has no project to run a done check in.')
     this.#session.log.record({ type: 'limits-changed', patch })

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
+import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Outcome, Prompt, SessionEvent } from '../../shared/events.ts'
 import { isRunning } from '../../shared/session-state.ts'
 import { isClean } from '../../shared/transcript.ts'
 import { conversationOf } from './conversation-of.ts'
-import { APP_DIED, APP_QUIT, mendConversation } from './recovery.ts'
+import { APP_DIED, APP_QUIT, mendConversation, payOpenCall } from './recovery.ts'
 import { runPrompt } from './run-prompt.ts'
 import type { Session } from './session.ts'
 
@@ -57,6 +58,7 @@ export class Tasks {
 
   /** Stores the prompt, starts it if nothing runs, and returns its id. */
   send(text: string, { before = [], apiKey, ...options }: SendOptions = {}): string {
+    checkNotApi(this.#session.log.state)
     checkPrompt(text, options.attachments)
     if (this.#closing) throw new FlotillaError('input', 'Flotilla is quitting, so the prompt was not sent.')
     if (this.#session.deleted)
@@ -71,6 +73,13 @@ export class Tasks {
       this.starting = false
     }
     return promptId
+  }
+
+  /** Takes a call of the local API for the running task, so that Stop, Delete and Quit end it. */
+  attend(controller: AbortController, outcome: Promise<Outcome>): Promise<void> {
+    this.running = { prompt: { promptId: '', text: '' }, apiKey: undefined, controller }
+    this.#done = outcome.then((ended) => this.#finish(ended))
+    return this.#done
   }
 
   cancel(promptId: string): void {
@@ -139,18 +148,7 @@ export class Tasks {
   /** Ends a task that the last owner left running. */
   recover(): void {
     const { log } = this.#session
-    const { openCall } = log.state
-    if (openCall) {
-      const { input, ...call } = openCall
-      log.record({
-        type: 'turn-ended',
-        ...call,
-        usage: null,
-        spent: input,
-        firstTokenMs: null,
-        tokensPerSecond: null,
-      })
-    }
+    payOpenCall(log)
     if (!isRunning(log.state)) return
     mendConversation(log, conversationOf(this.#session))
     log.record(this.#endOf({ outcome: 'failed', error: APP_DIED }))

@@ -12,7 +12,7 @@ export class Trash {
   }
 
   /** The rows go at once. Resolves when the tree's work has ended. */
-  async add(session: Session): Promise<void> {
+  async add(session: Session, atOnce: boolean): Promise<void> {
     session.log.record({ type: 'deleted', deleted: true })
     const resting = session.tasks
       .halt()
@@ -22,7 +22,7 @@ export class Trash {
       await resting
       this.#erase(session)
     }
-    if (session.log.state.scratch) return erase()
+    if (atOnce || session.log.state.scratch) return erase()
     // What cannot be erased now is still marked as deleted, and the next start tries again.
     this.#waiting.set(
       session,

@@ -1,6 +1,7 @@
 /** Stores the user's notes, and hands them to a conversation. */
 
 import { randomUUID } from 'node:crypto'
+import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import type { UserMessage } from '../../shared/messages.ts'
@@ -29,6 +30,7 @@ export function checkNote(words: string): string {
 
 /** Returns false, and stores nothing, if the session has had a note with this id. */
 export function addNote({ log }: Session, words: string, noteId?: string): boolean {
+  checkNotApi(log.state)
   const text = checkNote(words)
   if (noteId !== undefined && log.events().some((old) => old.type === 'note-added' && old.noteId === noteId))
     return false

@@ -1,5 +1,6 @@
 /** The owner's side of `flotilla run`, the same whether the owner is the app or the command itself. */
 
+import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import { CHAT_KIND } from '../../shared/kinds.ts'
 import type { Fleet } from '../fleet/fleet.ts'
@@ -98,6 +99,7 @@ function submit(fleet: Fleet, task: StagedTask): { session: Session; promptId: s
   }
   const session = fleet.get(task.session)
   const { state } = session.log
+  checkNotApi(state)
   const conflict = (says: string): FlotillaError =>
     new FlotillaError('input', `Session ${session.id} ${says}.`)
   if (project !== undefined && state.project !== null && project !== state.project)

@@ -39,6 +39,9 @@ const COMMENTS: Record<keyof Settings, string> = {
   pause_on_battery: 'Whether the tasks of sessions that are not shown wait while the machine is on battery.',
   start_at_login: 'Whether Flotilla starts when you log in.',
   quick_shortcut: 'The keys that open the quick box from anywhere, or off.',
+  api: 'Whether other programs on this machine may use the model. The token is in Settings.',
+  api_port: "The local API's port on 127.0.0.1. 0: any that is free.",
+  api_infer_sessions: 'Whether an API call with no session id joins the session whose prompt it continues.',
   children_hide: `Tools that no child inherits, out of ${TOOL_NAMES.join(', ')}.`,
   rules: [
     'What agents may do: allow, ask or deny. The strictest rule that matches wins. For example:',

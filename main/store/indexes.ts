@@ -14,11 +14,12 @@ export function indexEvent(db: Database, sessionId: string, seq: number | bigint
       db.prepare('INSERT INTO frames VALUES (?, ?)').run(event.frame.id, seq)
       return
     case 'message':
-      db.prepare('INSERT INTO messages VALUES (?, ?, ?, ?)').run(
+      db.prepare('INSERT INTO messages VALUES (?, ?, ?, ?, ?)').run(
         event.message.id,
         event.frameId,
         event.parentId,
         seq,
+        event.link ?? null,
       )
       if (!event.carried) addPassages(db, sessionId, seq, event)
       return
@@ -33,10 +34,15 @@ export function indexEvent(db: Database, sessionId: string, seq: number | bigint
       return
     case 'turn-started':
       db.prepare(
-        `INSERT INTO calls (id, session_id, step, recorded_at, model, source, frame_id)
-         SELECT @replyId, @sessionId, coalesce(max(step) + 1, 0), @time, @model, @source, @frameId
+        `INSERT INTO calls (id, session_id, step, recorded_at, model, source, frame_id, api_prompt)
+         SELECT @replyId, @sessionId, coalesce(max(step) + 1, 0), @time, @model, @source, @frameId, @prompt
          FROM calls WHERE session_id = @sessionId`,
-      ).run({ ...event, sessionId, time: new Date(event.at).toISOString() })
+      ).run({
+        ...event,
+        sessionId,
+        prompt: event.api?.prompt ?? null,
+        time: new Date(event.at).toISOString(),
+      })
       return
     case 'turn-ended':
       db.prepare(

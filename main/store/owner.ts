@@ -5,11 +5,12 @@ import Sqlite from 'better-sqlite3'
 import { z } from 'zod'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 
-const ownerSchema = z.object({ kind: z.enum(['app', 'run', 'note']), pid: z.int() })
+const ownerSchema = z.object({ kind: z.enum(['app', 'serve', 'run', 'note']), pid: z.int() })
 export type Owner = z.infer<typeof ownerSchema>
 
 const OWNER_NAMES: Record<Owner['kind'], string> = {
   app: 'the Flotilla app',
+  serve: '"flotilla serve"',
   run: 'another "flotilla run"',
   note: '"flotilla note"',
 }

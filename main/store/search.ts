@@ -12,7 +12,8 @@ const AFTER_CHARS = 120
 const DELETED_SESSIONS = `WITH RECURSIVE gone (id) AS (
   SELECT id FROM sessions WHERE state ->> 'deleted'
   UNION SELECT sessions.id FROM sessions JOIN gone ON state ->> 'parent' = gone.id) SELECT id FROM gone`
-const LIVE_ROOTS = "SELECT id FROM sessions WHERE NOT state ->> 'deleted' AND state ->> 'parent' IS NULL"
+const LIVE_ROOTS = `SELECT id FROM sessions
+  WHERE NOT state ->> 'deleted' AND state ->> 'parent' IS NULL AND state ->> 'api' IS NULL`
 
 /** What of a message can be searched: all but thoughts and the kernel's notes. */
 export function passagesOf(message: Message): Passage[] {

@@ -4,6 +4,7 @@ import type { LoggedEvent } from '../../shared/events.ts'
 import type { Frame, Message } from '../../shared/messages.ts'
 import { applyToSession, EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { SeenFiles } from '../tools/seen-files.ts'
+import { ApiRecords } from './api-records.ts'
 import type { Database } from './database.ts'
 import { Days } from './days.ts'
 import { FileEvents } from './file-events.ts'
@@ -29,6 +30,7 @@ const toEvent = ({ at, type, data }: EventRow): LoggedEvent => ({ ...JSON.parse(
 export class Store {
   readonly projects: Projects
   readonly days: Days
+  readonly api: ApiRecords
   readonly files: FileEvents
   readonly references: References
   readonly #db: Database
@@ -37,15 +39,16 @@ export class Store {
     this.#db = db
     this.projects = new Projects(db, (work) => this.#write(work))
     this.days = new Days(db)
+    this.api = new ApiRecords(db, (work) => this.#write(work))
     this.references = new References(db, (work) => this.#write(work))
     this.files = new FileEvents(db, (work) => this.#write(work))
   }
 
-  /** Oldest first. */
+  /** Oldest first. The logs of stand-alone API calls are no sessions. */
   sessions(): { id: string; state: SessionState }[] {
     return this.#db
       .prepare<[], { id: string; state: string; state_version: number }>(
-        'SELECT id, state, state_version FROM sessions ORDER BY rowid',
+        `SELECT id, state, state_version FROM sessions WHERE state ->> '$.api.source' IS NOT 'none' ORDER BY rowid`,
       )
       .all()
       .map(({ id, state, state_version: version }) => ({

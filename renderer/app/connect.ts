@@ -1,6 +1,8 @@
 /** Joins the window to the main process. */
+
 import type { AppState, Push } from '../../shared/commands.ts'
 import { messageOf } from '../../shared/errors.ts'
+import { useApiStatus } from '../api/use-api.ts'
 import { runCommand } from '../commands/commands.ts'
 import { keepTrial } from '../limits/use-checks.ts'
 import { openSession, showSession } from '../store/actions.ts'
@@ -20,6 +22,7 @@ export async function connect(): Promise<void> {
     if (push.type === 'menu' && push.folder) useStore.setState({ chosenProject: push.folder })
     if (push.type === 'menu') return runCommand(push.action, push.target ?? useStore.getState().open)
     if (push.type === 'navigate') return openSession(push.session, push.key)
+    if (push.type === 'api') return useApiStatus.setState({ status: push.status })
     if (push.type === 'trial') return keepTrial(push)
     if (push.type === 'session') seedDraft(push.session, push.draft)
     if (push.type === 'draft') return seedDraft(push.session, push.text)

@@ -1,4 +1,6 @@
 /** The one list of what the window can do. The palette, the menus and the `/` commands all read it. */
+
+import { suiting } from '../api/api-commands.ts'
 import { attachCommand } from '../attachments/attach-command.ts'
 import { limitCommands } from '../limits/limit-commands.ts'
 import { projectCommand } from '../project/project-command.ts'
@@ -17,9 +19,8 @@ export function availableCommands(session: string | null): WindowCommand[] {
   if (!app) return []
   const row = app.rows.find(({ id }) => id === session)
   return [
-    ...(row ? sessionCommands(row, app) : []),
-    ...limitCommands(row, app),
-    attachCommand(session),
+    ...suiting(row, row ? sessionCommands(row, app) : []),
+    ...suiting(row, [...limitCommands(row, app), attachCommand(session)]),
     projectCommand(row),
     ...appCommands(app),
     ...worktreeCommands(row),

@@ -28,14 +28,17 @@ export function ResultView({ result }: { result: Result }): ReactNode {
     )
   }
 
-  const { mark, title, project, archived } = result.row
+  const { mark, title, project, archived, api } = result.row
   if (result.section === 'Sessions')
     return (
       <>
         <MarkIcon mark={mark} />
         <span className="grow truncate">{title}</span>
         <span className="palette-place hint truncate">
-          {dotted(archived && 'Archived', project === null ? 'Chat' : baseName(project))}
+          {dotted(
+            archived && 'Archived',
+            project === null ? (api ? 'Local API' : 'Chat') : baseName(project),
+          )}
         </span>
       </>
     )

@@ -27,6 +27,9 @@ export interface RailView {
   held?: ReadonlyMap<string, SessionRow>
 }
 
+/** Stands for a project, and is no absolute path. */
+const API = 'Local API'
+
 const collator = new Intl.Collator('en', { numeric: true })
 
 /** Projects go by name and their sessions by age, so that activity never moves a row within its group. */
@@ -47,8 +50,8 @@ export function railEntries(rows: readonly SessionRow[], view: RailView): RailEn
     const key = `group:${label}`
     const foldable = label === 'Asleep' || label === 'Archived'
     const { fold, shown } = folding(members, foldable && !view.toggled.has(key), (tree) => holds(tree, open))
-    const byProject = Map.groupBy(shown.toSorted(pinnedFirst), ({ row }) => row.project)
-    const inside = [...order, null].flatMap((project) => {
+    const byProject = Map.groupBy(shown.toSorted(pinnedFirst), ({ row }) => (row.api ? API : row.project))
+    const inside = [...order, null, API].flatMap((project) => {
       const own = byProject.get(project) ?? []
       const name = project === null ? null : (names.get(project) ?? project)
       return label === 'Needs you' || fold.folded

@@ -1,5 +1,7 @@
 import './session.css'
 import { type ReactNode, useEffect } from 'react'
+import { ApiDock, ApiInspector } from '../api/ApiSession.tsx'
+import { useIsApi } from '../api/use-api.ts'
 import { SessionComposer } from '../composer/SessionComposer.tsx'
 import { Inspector } from '../inspector/Inspector.tsx'
 import { stopTask } from '../store/actions.ts'
@@ -11,6 +13,7 @@ import { SessionHeader } from './SessionHeader.tsx'
 export function Session({ id }: { id: string }): ReactNode {
   const state = useStore(({ view }) => view?.state)
   const inspector = useStore((store) => store.inspector)
+  const Panel = useIsApi(id) ? ApiInspector : Inspector
 
   useEffect(() => {
     window.addEventListener('keydown', stopOnEscape)
@@ -24,13 +27,17 @@ export function Session({ id }: { id: string }): ReactNode {
         {state ? (
           <>
             <Transcript session={id} />
-            <SessionComposer session={id} state={state} />
+            {state.api ? (
+              <ApiDock session={id} api={state.api} />
+            ) : (
+              <SessionComposer session={id} state={state} />
+            )}
           </>
         ) : (
           <PageSpinner label="Opening the session" />
         )}
       </div>
-      {inspector && <Inspector session={id} />}
+      {inspector && <Panel session={id} />}
     </div>
   )
 }

@@ -1,4 +1,4 @@
-import { Ellipsis, Folder, MessageCircle, PanelRight } from 'lucide-react'
+import { Cable, Ellipsis, Folder, MessageCircle, PanelRight } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
 import { CHAT_KIND, DEFAULT_KIND } from '../../shared/kinds.ts'
 import type { SessionRow } from '../../shared/rail.ts'
@@ -21,7 +21,7 @@ export function SessionHeader({ session }: { session: string }): ReactNode {
     <header className="bar session-head">
       {row && <Identity row={row} />}
       <span className="grow" />
-      <RemindersButton />
+      {!row?.api && <RemindersButton />}
       {row?.project && <SandboxMark mode={row.mode} project={row.project} compact />}
       <SessionMenu session={session} place="below" returnFocus={() => menuButton.current?.focus()}>
         <IconButton ref={menuButton} label="Session actions" icon={Ellipsis} />
@@ -70,7 +70,7 @@ function Identity({ row }: { row: SessionRow }): ReactNode {
           {title}
         </button>
       </h1>
-      {kind !== DEFAULT_KIND && kind !== CHAT_KIND && (
+      {!row.api && kind !== DEFAULT_KIND && kind !== CHAT_KIND && (
         <span className="tag truncate" title={`Kind: ${kind}`}>
           {kindLabel(kind)}
         </span>
@@ -87,7 +87,13 @@ function Identity({ row }: { row: SessionRow }): ReactNode {
   )
 }
 
-function Project({ row: { id, project, worktree } }: { row: SessionRow }): ReactNode {
+function Project({ row: { id, project, worktree, api } }: { row: SessionRow }): ReactNode {
+  if (api)
+    return (
+      <span className="session-chat">
+        <Cable size={14} /> Local API
+      </span>
+    )
   if (project === null)
     return (
       <span className="session-chat">

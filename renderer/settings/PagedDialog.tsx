@@ -28,7 +28,13 @@ export function PagedDialog<Page extends { name: string; icon: LucideIcon; group
 
   return (
     <Modal title={title} className="settings-dialog" footer={footer}>
-      <Tabs.Root className="settings-pages" orientation="vertical" value={page} onValueChange={turnTo}>
+      {/* A value becomes part of an element's id, which may hold no space. */}
+      <Tabs.Root
+        className="settings-pages"
+        orientation="vertical"
+        value={encodeURIComponent(page)}
+        onValueChange={(value) => turnTo(decodeURIComponent(value))}
+      >
         <Tabs.List className="settings-nav" aria-label="Pages">
           {pages.map(({ name, icon: Icon, group }, index) => (
             <Fragment key={name}>
@@ -37,7 +43,7 @@ export function PagedDialog<Page extends { name: string; icon: LucideIcon; group
                   {group}
                 </p>
               )}
-              <Tabs.Trigger value={name}>
+              <Tabs.Trigger value={encodeURIComponent(name)}>
                 <Icon size={15} />
                 {name}
               </Tabs.Trigger>
@@ -45,7 +51,11 @@ export function PagedDialog<Page extends { name: string; icon: LucideIcon; group
           ))}
         </Tabs.List>
         {pages.map((each) => (
-          <Tabs.Content key={each.name} value={each.name} className="settings settings-page">
+          <Tabs.Content
+            key={each.name}
+            value={encodeURIComponent(each.name)}
+            className="settings settings-page"
+          >
             {children(each)}
           </Tabs.Content>
         ))}

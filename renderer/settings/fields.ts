@@ -13,7 +13,16 @@ import { CEILING_RULE, isNone } from '../limits/fields.ts'
 
 export type FieldKey = Exclude<keyof Settings, 'model' | 'endpoint' | 'vision_model' | 'kinds' | 'rules'>
 
-export const SECTIONS = ['Model', 'Tasks', 'Sessions', 'Kinds', 'Desktop', 'Local engine', 'Window'] as const
+export const SECTIONS = [
+  'Model',
+  'Tasks',
+  'Sessions',
+  'Kinds',
+  'Desktop',
+  'Local engine',
+  'Window',
+  'Local API',
+] as const
 
 export type Field = { section: (typeof SECTIONS)[number]; label: string; hint: string } & (
   | { control: 'number' | 'ceiling' | 'text' | 'switch' | 'tools' }
@@ -138,6 +147,24 @@ export const FIELDS: Record<FieldKey, Field> = {
     hint: 'A task waits until you show its session or plug in.',
     control: 'switch',
   },
+  api: {
+    section: 'Local API',
+    label: 'Serve the local API',
+    hint: "Lets programs on this machine use the model, in OpenAI's chat format.",
+    control: 'switch',
+  },
+  api_port: {
+    section: 'Local API',
+    label: 'Port',
+    hint: 'On 127.0.0.1 only. 0 takes any that is free.',
+    control: 'number',
+  },
+  api_infer_sessions: {
+    section: 'Local API',
+    label: 'Infer sessions',
+    hint: 'Groups calls that have no x-session-id by their prompts, and shows them on the rail.',
+    control: 'switch',
+  },
   start_at_login: {
     section: 'Desktop',
     label: 'Start at login',
@@ -254,6 +281,7 @@ function plainRule(key: FieldKey): string {
   if (key === 'saved_state_gb') return 'must be a number from 0 to 10000'
   if (
     key !== 'max_turns' &&
+    key !== 'api_port' &&
     key !== 'asleep_minutes' &&
     key !== 'unload_minutes' &&
     key !== 'deadline_notice_secs'

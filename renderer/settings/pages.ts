@@ -1,5 +1,6 @@
 import {
   BadgeCheck,
+  Cable,
   Cpu,
   ListChecks,
   type LucideIcon,
@@ -11,6 +12,7 @@ import {
 } from 'lucide-react'
 import type { ComponentType } from 'react'
 import { create } from 'zustand'
+import { ApiPage } from '../api/ApiPage.tsx'
 import { McpPage } from '../mcp/McpPage.tsx'
 import { ApprovalsPage } from '../rules/ApprovalsPage.tsx'
 import { RulesPage } from '../rules/RulesPage.tsx'
@@ -35,6 +37,7 @@ export const PAGES: Page[] = [
   { name: 'Approvals', icon: BadgeCheck, Content: ApprovalsPage },
   { name: 'Desktop', icon: Monitor, Content: fieldsOf('Window', 'Desktop') },
   { name: 'MCP servers', icon: Plug, group: 'Extend', Content: McpPage },
+  { name: 'Local API', icon: Cable, group: 'Extend', Content: ApiPage },
 ]
 
 /** Settings opens on the page where it was left. */

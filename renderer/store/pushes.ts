@@ -54,6 +54,7 @@ function applyPush(synced: Synced, push: Push): Synced {
       return view?.id === session ? { ...synced, view: { ...view, ...part } } : synced
     }
     case 'attachments-changed':
+    case 'api':
     case 'trial':
     case 'mcp-changed':
     case 'draft':

@@ -1,6 +1,7 @@
 import './actions.css'
 import { GitFork, RefreshCw } from 'lucide-react'
 import type { MouseEvent, ReactNode } from 'react'
+import { useIsApi } from '../api/use-api.ts'
 import { act, focusComposer, followTranscript, openSession, showError } from '../store/actions.ts'
 import { send } from '../store/bridge.ts'
 import { IconButton } from '../ui/Button.tsx'
@@ -26,6 +27,8 @@ export function Actions({ place, always, children }: Props): ReactNode {
 }
 
 export function ForkButton({ session, messageId }: { session: string; messageId: string }): ReactNode {
+  if (useIsApi(session)) return null
+
   async function fork(): Promise<void> {
     const reply = await send({ type: 'session.fork', session, messageId })
     if (reply.ok) openSession(reply.value.session)
@@ -36,6 +39,8 @@ export function ForkButton({ session, messageId }: { session: string; messageId:
 }
 
 export function RetryButton({ session }: { session: string }): ReactNode {
+  if (useIsApi(session)) return null
+
   async function retry(): Promise<void> {
     if (!(await act({ type: 'task.retry', session }))) return
     followTranscript()

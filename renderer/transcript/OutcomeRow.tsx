@@ -2,6 +2,7 @@ import { CirclePause, CircleStop } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Outcome } from '../../shared/events.ts'
 import { describeOutcome } from '../../shared/transcript.ts'
+import { useIsApi } from '../api/use-api.ts'
 import { MarkIcon } from '../ui/MarkIcon.tsx'
 import { OutcomeSteps } from './OutcomeSteps.tsx'
 
@@ -22,6 +23,7 @@ interface Props {
 }
 
 export function OutcomeRow({ session, outcome, latest }: Props): ReactNode {
+  const isApi = useIsApi(session)
   const unmet = outcome.outcome === 'completed' && outcome.stoppedBy === undefined
   const { label, icon, look } = KINDS[unmet ? 'unmet' : outcome.outcome]
   return (
@@ -29,7 +31,7 @@ export function OutcomeRow({ session, outcome, latest }: Props): ReactNode {
       {icon}
       <div className="outcome-body">
         <p>{describeOutcome(outcome)}</p>
-        {latest && <OutcomeSteps session={session} outcome={outcome} />}
+        {latest && !isApi && <OutcomeSteps session={session} outcome={outcome} />}
       </div>
     </article>
   )

@@ -1,6 +1,7 @@
 import { AlarmClock, History, Pencil } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
+import { useIsApi } from '../api/use-api.ts'
 import { Attachments } from '../attachments/Attachments.tsx'
 import { askToUndo } from '../review/take-back.ts'
 import { toggleItem } from '../store/actions.ts'
@@ -23,9 +24,11 @@ interface Props {
 export function Prompt({
   session,
   item: { key, messageId, text, at, reminder, attachments },
-  editable,
+  editable: current,
 }: Props): ReactNode {
   const open = useStore((state) => state.unfolded.has(key))
+  const isApi = useIsApi(session)
+  const editable = current && !isApi
   const edited = useEdit(messageId)
   const [clicked, setClicked] = useState(false)
   if (editable && edited !== undefined)
@@ -51,7 +54,7 @@ export function Prompt({
     <>
       <article
         className="prompt"
-        aria-label={reminder ? 'Reminder' : 'You'}
+        aria-label={reminder ? 'Reminder' : isApi ? 'Client' : 'You'}
         title={new Date(at).toLocaleString()}
       >
         {reminder && (

@@ -10,6 +10,7 @@ import { messageOf } from '../../shared/errors.ts'
 import type { Agent } from './agents/agent.ts'
 import { type Model, openFlotilla } from './agents/flotilla.ts'
 import { openPi } from './agents/pi.ts'
+import { checkApi } from './api.ts'
 import { attempt, warmUp } from './attempt.ts'
 import { HEADING, lineOf, type Results, type Row, type Setup, summaryOf } from './report.ts'
 import { SYSTEM_PYTHON } from './sandbox.ts'
@@ -25,6 +26,7 @@ interface Options {
   seconds: number
   out?: string
   resume?: boolean
+  api?: boolean
 }
 
 const print = (line: string): void => void process.stdout.write(`${line}\n`)
@@ -57,6 +59,11 @@ function open({ agent, doneCheck }: Options, model: Model, folder: string): Prom
 }
 
 async function evaluate(names: string[], options: Options): Promise<void> {
+  if (options.api) {
+    const model = await modelOf(options)
+    if (!('file' in model)) throw new Error('--api runs on a GGUF file.')
+    return checkApi(model.file)
+  }
   if (!onPath('bwrap') || !existsSync(SYSTEM_PYTHON))
     throw new Error(`The agents run unrestricted, so this needs Linux with bwrap and ${SYSTEM_PYTHON}.`)
   const { agent: agentName, doneCheck = false, seconds } = options
@@ -134,6 +141,7 @@ await new Command('npm run eval --')
   .option('--seconds <n>', 'the time for one task', wholeSeconds, 150)
   .option('--out <folder>', 'where results and transcripts go; default: in eval-results')
   .option('--resume', 'runs only the tasks that have no result there')
+  .option('--api', 'in place of the tasks, checks that pi works through the local API')
   .action(evaluate)
   .parseAsync()
   .catch((error: unknown) => {

@@ -11,7 +11,7 @@ import { imageParts } from './images.ts'
 import type { Server } from './server.ts'
 
 export function toChatRequest(request: TurnRequest, server: Server): ChatCompletionCreateParamsStreaming {
-  const { frame, messages, maxOutput, temperature, thinking } = request
+  const { frame, messages, maxOutput, temperature, thinking, toolChoice, seed, topP } = request
   const { kind, model } = server
   // Strict servers refuse fields that they do not know, so each extension goes only where it is known.
   const rendersTemplates = kind === 'llama-server' || kind === 'vllm'
@@ -24,7 +24,13 @@ export function toChatRequest(request: TurnRequest, server: Server): ChatComplet
     ...(frame.tools.length > 0 && {
       tools: frame.tools.map((tool) => ({ type: 'function', function: tool })),
     }),
+    ...(toolChoice &&
+      frame.tools.length > 0 && {
+        tool_choice: typeof toolChoice === 'string' ? toolChoice : { type: 'function', function: toolChoice },
+      }),
     ...(temperature !== null && { temperature }),
+    ...(topP !== undefined && { top_p: topP }),
+    ...(seed !== undefined && { seed }),
     ...(kind === 'llama-server' && { return_progress: true }),
     ...(!thinking && rendersTemplates && { chat_template_kwargs: { enable_thinking: false } }),
     ...(!thinking && kind === 'ollama' && { reasoning_effort: 'none' }),

@@ -1,6 +1,6 @@
 import type { Token } from 'node-llama-cpp'
 import type { Ahead, PromptSize } from '../engine.ts'
-import type { Profile } from '../profiles/profile.ts'
+import { type Profile, profileFor } from '../profiles/profile.ts'
 import type { LedgerEntries } from './protocol.ts'
 import type { Vocabulary } from './vocabulary.ts'
 
@@ -22,9 +22,10 @@ const OPENING_START = 16
 export function encodePrompt(
   { frame, messages, thinking }: Ahead,
   known: LedgerEntries,
-  profile: Profile,
+  modelProfile: Profile,
   vocabulary: Vocabulary,
 ): EncodedPrompt {
+  const profile = profileFor(modelProfile, frame)
   const opening = known.opening ?? Uint32Array.from(vocabulary.encode(profile.opening(frame, thinking), true))
   const fresh: LedgerEntries = { opening: known.opening ? null : opening, messages: new Map() }
   const parts = messages.map((message, index) => {

@@ -1,5 +1,7 @@
 import type { LlamaContextSequence, Token } from 'node-llama-cpp'
 import type { ParsedCall, TurnRequest, TurnResult } from '../engine.ts'
+import { callStart } from '../profiles/call-start.ts'
+import { profileFor } from '../profiles/profile.ts'
 import type { ParserEvent } from '../profiles/reply-parser.ts'
 import type { EncodedPrompt } from './encode-prompt.ts'
 import type { TurnContext } from './run-turn.ts'
@@ -15,7 +17,7 @@ export async function generate(
   slot: Slot<LlamaContextSequence>,
   { loaded, slots, passes, payoff, sampler, gate, signal, emit, enter }: TurnContext,
 ): Promise<Omit<TurnResult, 'usage'> & { output: number; reasoning: number }> {
-  const parser = loaded.profile.parser(request.frame.tools, lead.text)
+  const parser = profileFor(loaded.profile, request.frame).parser(request.frame.tools, lead.text)
   const decode = loaded.vocabulary.decoder()
   const budget = new ThoughtBudget(request.maxThought, parser, loaded.vocabulary)
   const sampled: Token[] = []
@@ -80,12 +82,16 @@ export async function generate(
     return sample(sampled.slice(-closing.length - 1))
   }
 
+  const forced = loaded.vocabulary.encode(callStart(loaded.profile.name, request.toolChoice))
+  for (const token of forced.slice(0, request.maxOutput - 1)) write(token, decode(token))
   passes.streams += 1
-  const finish = await sample([...history.slice(slot.sequence.nextTokenIndex), ...lead.tokens]).finally(
-    () => {
-      passes.streams -= 1
-    },
-  )
+  const finish = await sample([
+    ...history.slice(slot.sequence.nextTokenIndex),
+    ...lead.tokens,
+    ...sampled,
+  ]).finally(() => {
+    passes.streams -= 1
+  })
   deliver(parser.end(finish))
   enter({
     opening: null,

@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto'
 import { type LlamaContextSequence, LlamaGrammarEvaluationState, type Token } from 'node-llama-cpp'
 import type { TurnRequest } from '../engine.ts'
+import { profileFor } from '../profiles/profile.ts'
 import type { LoadedModel } from './load-model.ts'
 import type { Payoff } from './speculation/payoff.ts'
 import { Speculator } from './speculation/speculator.ts'
@@ -11,7 +12,7 @@ export interface SamplerInput {
   sequence: LlamaContextSequence
   /** The tokens before the first choice that are not yet in the sequence. */
   lead: Token[]
-  /** The reply so far. It is empty unless the engine has closed a thought. */
+  /** The reply so far. It is empty unless the engine has closed a thought or begun a call. */
   written: Token[]
   /** Runs an evaluation in the same pass as the other slots'. */
   step<Value>(evaluate: () => Promise<Value>): Promise<Value>
@@ -29,8 +30,11 @@ export type Sampler = (input: SamplerInput) => AsyncIterable<Token[]>
 
 export async function* sampleFromModel(input: SamplerInput): AsyncIterable<Token[]> {
   const { loaded, request, sequence, lead, step, alone, payoff } = input
-  const { llama, model, profile } = loaded
-  const source = request.plain ? null : profile.grammar(request.frame.tools, request.messages)
+  const { llama, model } = loaded
+  const profile = profileFor(loaded.profile, request.frame)
+  const source = request.plain
+    ? null
+    : profile.grammar(request.frame.tools, request.messages, request.toolChoice)
   const grammar = source === null ? null : await llama.createGrammar({ grammar: source })
   const recommended = profile.sampling(request.thinking)
   const sampling = {
@@ -43,7 +47,7 @@ export async function* sampleFromModel(input: SamplerInput): AsyncIterable<Token
   const evaluation = sequence.evaluate(lead, {
     ...sampling,
     // The library seeds by the second, so a retry could repeat the reply that it retries.
-    seed: randomInt(2 ** 31),
+    seed: request.seed ?? randomInt(2 ** 31),
     grammarEvaluationState: grammar ? new LlamaGrammarEvaluationState({ model, grammar }) : undefined,
     yieldEogToken: true,
   })

@@ -35,12 +35,20 @@ const FILE_ARGUMENTS = new Map([
   [ADD.name, `${key('path', true)} string ${key('content')} content`],
 ])
 
-export function callGrammar(tools: ToolSpec[]): string {
+/** Tools that are not Flotilla's `own` have the arguments of their schemas, whatever their names. */
+export function callGrammar(tools: ToolSpec[], own = true): string {
   const calls = tools.map((tool) => {
     const head = literal(`${JSON.stringify(tool.name)}, "arguments": {`)
-    return `${head} ${FILE_ARGUMENTS.get(tool.name) ?? argumentsRule(parametersOf(tool))}`
+    return `${head} ${(own ? FILE_ARGUMENTS.get(tool.name) : undefined) ?? toolRule(tool)}`
   })
   return `root ::= ${literal('<tool_call>[{"name": ')} (${calls.join(' | ')}) ${literal('}}]</tool_call>')}${JSON_RULES}`
+}
+
+/** A tool that names no arguments may take any. */
+function toolRule(tool: ToolSpec): string {
+  const named = parametersOf(tool)
+  const free = named.length === 0 && tool.parameters.additionalProperties
+  return free ? '(string ": " value (", " string ": " value)*)?' : argumentsRule(named)
 }
 
 /** Arguments come in the schema's order. The first one written has no comma before it. */

@@ -2,10 +2,12 @@
  * Any chat model. The template only wraps turns: tools are described in the system prompt and shown
  * in examples, a grammar holds every reply to one call, and the final answer is an `answer` call.
  */
+
 import type { Frame, Message, ToolSpec } from '../../../shared/messages.ts'
 import { AnswerParser } from './answer-parser.ts'
 import { between, type ChatTemplate, FIRST, SECOND } from './chat-template.ts'
 import { ANSWER, shownCall, shownTools, withLineBreaks } from './generic-calls.ts'
+import { forClient } from './generic-client.ts'
 import { exampleMessages } from './generic-example.ts'
 import { callGrammar } from './generic-grammar.ts'
 import { reminderAfter, withheld } from './generic-guidance.ts'
@@ -92,4 +94,11 @@ function create(template: ChatTemplate, shield: Shield): Profile {
   }
 }
 
-export const generic: ProfileFamily = { name: 'generic', matches: () => true, create }
+export const generic: ProfileFamily = {
+  name: 'generic',
+  matches: () => true,
+  create(template, shield) {
+    const own = create(template, shield)
+    return { ...own, client: forClient(own, shield) }
+  },
+}

@@ -1,5 +1,6 @@
 import type { Frame, Message, ToolSpec } from '../../../shared/messages.ts'
 import type { ProfileName } from '../../../shared/settings.ts'
+import type { TurnRequest } from '../engine.ts'
 import type { ChatTemplate } from './chat-template.ts'
 import type { ReplyParser } from './reply-parser.ts'
 
@@ -23,6 +24,8 @@ export interface Profile {
   readonly name: ProfileName
   /** A token that the library may take for a reply's end, though this family's replies go on after it. */
   readonly notAnEnd?: string
+  /** What takes its place where the tools are a client's, if it is tuned for Flotilla's own. */
+  readonly client?: Profile
   /** What the family's makers recommend. */
   sampling(thinking: boolean): Sampling
   /** Text as the model writes it inside a call's string argument. */
@@ -39,9 +42,13 @@ export interface Profile {
   /** A reply is written here only when this model did not sample it. `earlier` is the frame up to the message. */
   body(message: Message, tools: ToolSpec[], earlier?: Message[]): string
   /** The GBNF that the reply to these messages must follow, if any. */
-  grammar(tools: ToolSpec[], messages?: Message[]): string | null
+  grammar(tools: ToolSpec[], messages?: Message[], choice?: TurnRequest['toolChoice']): string | null
   /** `prompt` is the join that leads into the reply. */
   parser(tools: ToolSpec[], prompt: string): ReplyParser
+}
+
+export function profileFor(profile: Profile, { client }: Frame): Profile {
+  return (client && profile.client) || profile
 }
 
 export interface ProfileFamily {

@@ -31,10 +31,13 @@ CREATE TABLE messages (
   id        TEXT PRIMARY KEY,
   frame_id  TEXT NOT NULL REFERENCES frames (id) ON DELETE CASCADE,
   parent_id TEXT REFERENCES messages (id),
-  seq       INTEGER NOT NULL UNIQUE REFERENCES events (seq) ON DELETE CASCADE
+  seq       INTEGER NOT NULL UNIQUE REFERENCES events (seq) ON DELETE CASCADE,
+  -- For a client of the local API: the hash of its history down to this message.
+  link      TEXT
 ) STRICT;
 CREATE INDEX messages_by_frame ON messages (frame_id);
 CREATE INDEX messages_by_parent ON messages (parent_id);
+CREATE INDEX messages_by_link ON messages (link) WHERE link NOT NULL;
 
 -- Token ids are 32-bit little-endian. An opening is stored once, under the SHA-256 of its ids.
 CREATE TABLE openings (
@@ -71,6 +74,8 @@ CREATE TABLE calls (
   output            INTEGER,
   first_token_ms    INTEGER,
   tokens_per_second REAL,
+  -- For a call to the local API: the hash of its messages.
+  api_prompt        TEXT,
   UNIQUE (session_id, step)
 ) STRICT;
 

@@ -20,13 +20,16 @@ const PORT = 18_080
 /** With a template that has no tools, such as SmolLM2's, the server passes the model none. */
 const TEMPLATE = join(llamaCpp, 'models', 'templates', 'Qwen-Qwen2.5-7B-Instruct.jinja')
 
-const CONFIG = {
+export const PI_SCRIPT: string = `node_modules/${PACKAGE}/dist/cli.js`
+
+/** The files of pi's own folder. */
+export const piConfig = (baseUrl: string, apiKey: string): Record<string, string> => ({
   'models.json': JSON.stringify({
     providers: {
       local: {
-        baseUrl: `http://127.0.0.1:${PORT}/v1`,
+        baseUrl,
         api: 'openai-completions',
-        apiKey: 'none',
+        apiKey,
         compat: { supportsDeveloperRole: false, supportsReasoningEffort: false },
         models: [{ id: 'model', contextWindow: WINDOW, maxTokens: WINDOW / 4 }],
       },
@@ -36,7 +39,7 @@ const CONFIG = {
   'settings.json': JSON.stringify({
     compaction: { reserveTokens: WINDOW / 4, keepRecentTokens: WINDOW / 4 },
   }),
-}
+})
 
 interface Line {
   type: string
@@ -48,7 +51,7 @@ interface Line {
   }
 }
 
-async function install(): Promise<string> {
+export async function installPi(): Promise<string> {
   const folder = join(cache, `pi-${VERSION}`)
   await produce(folder, async (staged) => {
     say(`Installing pi ${VERSION}`)
@@ -72,7 +75,7 @@ function steps(line: unknown): Step[] {
 }
 
 export async function openPi(model: string, folder: string): Promise<Agent> {
-  const installed = await install()
+  const installed = await installPi()
   await ensureLlamaCpp()
   const settings = Object.entries({
     '--chat-template-file': TEMPLATE,
@@ -89,10 +92,10 @@ export async function openPi(model: string, folder: string): Promise<Agent> {
   await once(relay, 'listening')
   return {
     launch(prompt, scratch) {
-      layOut(scratch, CONFIG)
+      layOut(scratch, piConfig(`http://127.0.0.1:${PORT}/v1`, 'none'))
       return {
         command: [
-          ...['node', '--import', '/opt/relay.mts', `/opt/pi/node_modules/${PACKAGE}/dist/cli.js`],
+          ...['node', '--import', '/opt/relay.mts', `/opt/pi/${PI_SCRIPT}`],
           ...[
             '--offline',
             '--no-session',
