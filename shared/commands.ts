@@ -10,6 +10,7 @@ import {
   attachmentCommands,
   attachmentIdsSchema,
 } from './attachment-commands.ts'
+import { type BriefingResults, briefingCommands, memoryChoicesSchema } from './briefing.ts'
 import type { ErrorData } from './errors.ts'
 import type { Job, LoggedEvent, Progress } from './events.ts'
 import { type LibraryResults, type LibraryState, libraryCommands } from './library.ts'
@@ -63,6 +64,7 @@ export const commandSchema = z.discriminatedUnion('type', [
     mode: modeSchema,
     kind: id.optional(),
     scratch: z.boolean().optional(),
+    memories: memoryChoicesSchema.optional(),
     /** Unset, it takes one if another session is writing in the project and it can have one. */
     worktree: z.boolean().optional(),
     model: modelChoiceSchema.nullable().optional(),
@@ -153,6 +155,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   ...recapCommands,
   ...mcpCommands,
   ...apiCommands,
+  ...briefingCommands,
   /** Leaves plan mode, and has the plan carried out. */
   command('plan.approve', { session: id, mode: modeSchema.exclude(['plan']) }),
   command('rules.add', { rule: ruleSchema }),
@@ -217,6 +220,7 @@ interface Results
   extends McpResults,
     ApiResults,
     AttachmentResults,
+    BriefingResults,
     LibraryResults,
     VisionResults,
     ReviewResults,

@@ -4,6 +4,7 @@ import type { ApiCallMark, ApiOrigin } from './api.ts'
 import type { ApprovalEvent } from './approvals.ts'
 import type { Ask, AskAnswer } from './asks.ts'
 import type { Attachment } from './attachments.ts'
+import type { MemoryEvent } from './briefing.ts'
 import type { ErrorData } from './errors.ts'
 import type { Kind } from './kinds.ts'
 import type { CheckRun, ContextParts, LimitsPatch } from './limits.ts'
@@ -104,6 +105,7 @@ export type SessionEvent =
   | NoteEvent
   | ReminderEvent
   | RecapEvent
+  | MemoryEvent
   | ({ type: 'session-created' } & SessionOrigin)
   | { type: 'mode-changed'; mode: Mode }
   /** Null is the app's model, whichever that is. */

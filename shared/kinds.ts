@@ -42,6 +42,7 @@ export const TOOL_NAMES = [
   'delegate',
   'session-status',
   'remind',
+  'memory',
   'look',
 ] as const
 

@@ -84,6 +84,8 @@ export function describeCheck(run: CheckRun | null): string {
 export interface ContextParts {
   /** The system prompt and the tools. */
   opening: number
+  /** Instructions, skills and memory. */
+  instructions: number
   prompts: number
   replies: number
   results: number

@@ -1,6 +1,7 @@
 /** The conversation as the log stores it and the model reads it. */
 
 import type { Attachment, ImageAttachment } from './attachments.ts'
+import type { Given } from './briefing.ts'
 import type { QueryView } from './documents.ts'
 import type { McpOffer } from './mcp.ts'
 import type { SandboxReport } from './sandbox.ts'
@@ -78,7 +79,9 @@ export interface UserMessage {
   text: string
   attachments?: Attachment[]
   /** For a note that holds until the next of its sort, so that a compaction carries it. */
-  standing?: 'mode' | 'kind'
+  standing?: 'mode' | 'kind' | Exclude<Given['sort'], 'skill'>
+  /** For a note that holds instructions, skills or memory. */
+  given?: Given
   /** The session that a report comes from. */
   child?: string
   /** A prompt that steers or resumes the work of the one before it. */

@@ -24,6 +24,7 @@ export function railEffect(event: SessionEvent | LiveEvent): RailEffect {
     case 'deadline-told':
     case 'files-changed':
     case 'tools-changed':
+    case 'memories-chosen':
     case 'note-added':
     case 'note-cancelled':
     case 'recapped':

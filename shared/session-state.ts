@@ -2,6 +2,7 @@
 
 import type { Approval } from './approvals.ts'
 import type { Ask } from './asks.ts'
+import type { MemoryChoices } from './briefing.ts'
 import {
   type CallSource,
   type LoggedEvent,
@@ -95,6 +96,7 @@ export interface SessionState extends SessionOrigin, ConversationState, Reminder
   archived: boolean
   deleted: boolean
   toolsOff: string[]
+  memories: MemoryChoices
   /** Only a root has any. They hold for its whole tree. */
   approvals: Approval[]
   /** Its own, where its tools work in place of the project. A child has none: it works in its parent's folder. */
@@ -150,6 +152,7 @@ export const EMPTY_SESSION: SessionState = {
   archived: false,
   deleted: false,
   toolsOff: [],
+  memories: {},
   approvals: [],
   worktree: null,
   model: null,
@@ -200,6 +203,7 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
       return { ...payloadOf(event), createdAt: event.at, activeAt: event.at }
     case 'mode-changed':
     case 'model-changed':
+    case 'memories-chosen':
     case 'worktree-changed':
     case 'pinned':
     case 'archived':

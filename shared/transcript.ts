@@ -1,6 +1,7 @@
 /** Folds a session's events into the items that the window and `flotilla show` draw. */
 
 import type { Attachment } from './attachments.ts'
+import type { Given } from './briefing.ts'
 import { type LoggedEvent, type Outcome, payloadOf } from './events.ts'
 import type { CheckRun } from './limits.ts'
 import { isMcpTool, MCP_CALL, MCP_SCHEMA } from './mcp.ts'
@@ -24,7 +25,7 @@ export type TranscriptItem = { key: string } & (
   | { kind: 'fresh-start'; at: number }
   | RewindRow
   /** What the kernel told the model. */
-  | { kind: 'note'; text: string; keepWorking?: true }
+  | { kind: 'note'; text: string; keepWorking?: true; given?: Given }
   /** What the model was given of an image. */
   | ({ kind: 'reading'; text: string } & Reading)
   /** What the engine told the user. */
@@ -117,6 +118,7 @@ function withMessage(items: Items, message: Message, at: number, thoughtMs: numb
     if (message.about === 'check') return items
     if (message.about === 'keep-working') return [...items, { key, kind: 'note', text, keepWorking: true }]
     if (message.reading) return [...items, { key, kind: 'reading', text, ...message.reading }]
+    if (message.given) return [...items, { key, kind: 'note', text, given: message.given }]
     if (source === 'note') return [...items, { key, kind: 'note', text }]
     if (source === 'background') return [...items, { key, kind: 'user-note', text: noteIn(text) }]
     const common = { key, messageId: key, text }
@@ -167,6 +169,7 @@ export function callSubject({ name, arguments: args }: ToolCall): string {
     return [args.tool, JSON.stringify(args.arguments)].filter(Boolean).join(' ')
   if (name === 'job') return [args.action, args.id].filter((part) => part != null).join(' ')
   if (name === 'look') return [args.image ?? args.path, args.question].filter(Boolean).join(': ')
+  if (name === 'memory') return [args.action, args.text].filter((part) => part != null).join(': ')
   const subject =
     args.command ?? args.pattern ?? args.question ?? args.task ?? args.text ?? args.path ?? args.glob
   return typeof subject === 'string' ? subject : ''

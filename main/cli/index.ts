@@ -10,6 +10,8 @@ import { run } from './run.ts'
 import { serve } from './serve.ts'
 import { addWorktreeCommands } from './worktrees.ts'
 
+const addName = (name: string, names: string[] = []): string[] => [...names, name]
+
 const program = new Command('flotilla')
   .description(manifest.description)
   .version(manifest.version)
@@ -35,6 +37,8 @@ program
   .addOption(new Option('--mode <mode>', 'what may run without asking (default: auto)').choices(MODES))
   .option('--worktree', 'work in a git worktree of its own')
   .option('--kind <name>', 'work (default), explore, chat, or one of your own')
+  .option('--preload-memory <name>', 'give the model this memory in full; repeatable', addName)
+  .option('--mute-memory <name>', 'keep this memory from the session; repeatable', addName)
   .option('--context <n>', 'the window, in tokens')
   .option('--max-output <n>', 'the most tokens in one reply')
   .option('--temperature <x>', 'from 0 to 2')

@@ -1,4 +1,5 @@
 import { describeAttachment } from '../../shared/attachments.ts'
+import type { Given } from '../../shared/briefing.ts'
 import { type CheckRun, describeCheck } from '../../shared/limits.ts'
 import type { ToolCall, ToolResult } from '../../shared/messages.ts'
 import { describeRewind } from '../../shared/review.ts'
@@ -39,6 +40,10 @@ export function readingLine({ name, by }: Reading): string {
   return `▸ image ${name} (${by.length > 0 ? `read by ${by.join(' and ')}` : 'not read'})`
 }
 
+export function givenLine({ sort, summary, tokens }: Given): string {
+  return `▸ ${sort}: ${summary} (about ${tokens} tokens)`
+}
+
 export function itemText(item: TranscriptItem): string {
   const indented = (text: string): string => text.trimEnd().replace(/^/gm, '    ')
   switch (item.kind) {
@@ -53,7 +58,9 @@ export function itemText(item: TranscriptItem): string {
     case 'user-note':
       return `[your note] ${item.text}`
     case 'note':
-      return `[note to the model] ${item.text}`
+      return item.given
+        ? `${givenLine(item.given)}\n${indented(item.text)}`
+        : `[note to the model] ${item.text}`
     case 'reading':
       return `${readingLine(item)}\n${indented(item.text)}`
     case 'notice':

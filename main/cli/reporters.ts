@@ -6,7 +6,15 @@ import { addTokens, NO_TOKENS } from '../../shared/usage.ts'
 import { IMAGE_STEPS, whichImage } from '../../shared/vision.ts'
 import type { Worktree } from '../../shared/worktree.ts'
 import type { TaskResult } from '../fleet/task-result.ts'
-import { checkLine, compactionLine, printable, readingLine, sandboxLine, toolLine } from './plain-text.ts'
+import {
+  checkLine,
+  compactionLine,
+  givenLine,
+  printable,
+  readingLine,
+  sandboxLine,
+  toolLine,
+} from './plain-text.ts'
 
 /** How `run` tells of its task. */
 export interface Reporter {
@@ -82,6 +90,7 @@ export function textReporter(session: string, say: (line: string) => void): Repo
       if (event.type === 'compacted') line(compactionLine(event))
       if (event.type !== 'message' || event.carried) return
       const { message } = event
+      if (message.role === 'user' && message.given) line(givenLine(message.given))
       if (message.role === 'assistant' && message.calls.length > 0) {
         for (const call of message.calls) calls.set(call.id, call)
         if (message.text) line(message.text)

@@ -1,5 +1,6 @@
 import { text as readAll } from 'node:stream/consumers'
 import { MAX_ATTACHMENTS } from '../../shared/attachments.ts'
+import { type MemoryChoices, memoryChoicesSchema } from '../../shared/briefing.ts'
 import { MAX_PROMPT_CHARS } from '../../shared/commands.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import { CHAT_KIND } from '../../shared/kinds.ts'
@@ -27,6 +28,8 @@ export interface RunOptions extends LimitOptions {
   mode?: Mode
   kind?: string
   worktree?: boolean
+  preloadMemory?: string[]
+  muteMemory?: string[]
   context?: string
   maxOutput?: string
   temperature?: string
@@ -62,8 +65,23 @@ export async function taskRequest(
     kind,
     settings,
     limits,
+    memories: memoryChoices(options),
     apiKey,
   }
+}
+
+function memoryChoices({ preloadMemory = [], muteMemory = [] }: RunOptions): MemoryChoices {
+  const both = preloadMemory.find((name) => muteMemory.includes(name))
+  if (both !== undefined)
+    throw new FlotillaError('input', `The memory ${both} cannot be both preloaded and muted.`)
+  const choices = memoryChoicesSchema.safeParse(
+    Object.fromEntries([
+      ...preloadMemory.map((name) => [name, 'preload']),
+      ...muteMemory.map((name) => [name, 'mute']),
+    ]),
+  )
+  if (!choices.success) throw new FlotillaError('input', "A memory's name has 1 to 255 characters.")
+  return choices.data
 }
 
 function repositoryFor(

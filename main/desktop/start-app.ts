@@ -7,6 +7,7 @@ import { sandboxStatus } from '../guardrails/sandbox/availability.ts'
 import { apiCommands } from './api-commands.ts'
 import { AppStatePublisher } from './app-state.ts'
 import { attachmentCommands } from './attachment-commands.ts'
+import { briefingCommands } from './briefing-commands.ts'
 import { serveCommands } from './ipc.ts'
 import { limitCommands } from './limit-commands.ts'
 import { startedAtLogin } from './login-item.ts'
@@ -57,6 +58,7 @@ export async function startApp(dataDir: string): Promise<void> {
       ...limitCommands(core, windows),
       ...apiCommands(core, windows),
       ...reminderCommands(core),
+      ...briefingCommands(core),
       ...ruleCommands(core, state, dataDir),
       ...worktreeCommands(fleet),
       ...mcpCommands(core, windows, dataDir),

@@ -1,9 +1,12 @@
 /** Where approvals are kept: a session's in its root's log, and a project's with its settings. */
+
 import { randomUUID } from 'node:crypto'
 import type { ListedApproval } from '../../shared/approvals.ts'
 import { FlotillaError } from '../../shared/errors.ts'
+import { lentPaths } from '../extensions/lent.ts'
 import type { Permissions } from '../guardrails/guard.ts'
 import type { Store } from '../store/store.ts'
+import { placesOf } from './briefing.ts'
 import type { Fleet } from './fleet.ts'
 import type { Session } from './session.ts'
 
@@ -21,6 +24,7 @@ export function permissionsOf(session: Session): Permissions {
       return { rules: settings.rules, error }
     },
     origin: () => (log.state.worktree ? project : undefined),
+    lent: () => lentPaths(placesOf(session)),
     grants: () => [...log.state.approvals, ...ofProject()].map(({ grant }) => grant),
     grant(grant, scope) {
       const id = randomUUID()

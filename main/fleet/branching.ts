@@ -10,6 +10,7 @@ import { shownMessages } from '../../shared/shown-messages.ts'
 import { restorePending } from '../images/pending.ts'
 import type { Conversation } from '../kernel/conversation.ts'
 import { PLAN_NOTE } from '../kernel/notes.ts'
+import { choicesOf } from './briefing.ts'
 import { conversationOf } from './conversation-of.ts'
 import type { Session } from './session.ts'
 import { forkWorktree, ownerOf, planWorktree } from './session-worktree.ts'
@@ -73,6 +74,8 @@ export function forkInto(target: Session, source: Session, messageId?: string): 
     { type: 'titled', title: `${title.replace(/ \(fork\)$/, '')} (fork)`, by: 'user' },
     { type: 'tools-changed', off: toolsOff },
   ]
+  const memories = choicesOf(source)
+  if (Object.keys(memories).length > 0) created.push({ type: 'memories-chosen', memories })
   if (model) created.push({ type: 'model-changed', model })
   if (Object.values(limits).some(Boolean)) created.push({ type: 'limits-changed', patch: limits })
   const owner = ownerOf(source)

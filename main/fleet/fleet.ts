@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto'
+import type { MemoryChoices } from '../../shared/briefing.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import { CHAT_KIND, DEFAULT_KIND } from '../../shared/kinds.ts'
@@ -11,11 +12,13 @@ import type { Repository } from '../../shared/worktree.ts'
 import { forgetDocuments } from '../documents/cache.ts'
 import { Gate } from '../engine/gate.ts'
 import { McpServers } from '../extensions/mcp/servers.ts'
+import type { Places } from '../extensions/places.ts'
 import { ImageReader } from '../images/reader.ts'
 import { ImageStore } from '../images/store.ts'
 import { Spend } from '../limits/spend.ts'
 import { Battery } from './battery.ts'
 import { forkInto } from './branching.ts'
+import { placesIn } from './briefing.ts'
 import { Histories } from './histories.ts'
 import type { FleetEvent, FleetHost, SessionHost } from './host.ts'
 import { findKind } from './kinds.ts'
@@ -34,6 +37,7 @@ export interface NewSession extends Pick<SendOptions, 'settings' | 'apiKey' | 'a
   mode: Mode
   kind?: string
   scratch?: boolean
+  memories?: MemoryChoices
   /** The project's repository, if the session takes a worktree of it. */
   worktree?: Repository
   model?: ModelChoice | null
@@ -156,6 +160,7 @@ export class Fleet {
     mode,
     kind = DEFAULT_KIND,
     scratch = false,
+    memories = {},
     worktree,
     model,
     limits,
@@ -174,6 +179,7 @@ export class Fleet {
       { type: 'session-created', project, mode, kind, overlay, parent: null, scratch },
       { type: 'titled', title, by: 'prompt' },
     ]
+    if (Object.keys(memories).length > 0) before.push({ type: 'memories-chosen', memories })
     if (model) before.push({ type: 'model-changed', model })
     if (project === null && limits?.done_check)
       throw new FlotillaError('input', 'A chat has no project to run a done check in.')
@@ -190,6 +196,11 @@ export class Fleet {
   /** What a new session in the project starts with. */
   defaultLimits(project: string | null): Limits {
     return project === null ? NO_LIMITS : this.#host.store.projects.read(project).limits
+  }
+
+  /** Where a new session would find its instructions, skills and memory. */
+  places(project: string | null): Places {
+    return placesIn(this.#host, project)
   }
 
   /** The tools that a new session would have, with no session stored. */

@@ -2,6 +2,7 @@ import { FlotillaError, toErrorData } from '../../shared/errors.ts'
 import type { Outcome } from '../../shared/events.ts'
 import { stopOf, TaskStop } from '../kernel/stop.ts'
 import { runCompaction, runTask } from '../kernel/task.ts'
+import { briefer } from './briefing.ts'
 import { conversationOf } from './conversation-of.ts'
 import { inboxOf } from './inbox.ts'
 import { leadIn } from './lead-in.ts'
@@ -67,6 +68,7 @@ export async function runPrompt(
           settings,
           signal,
           unpaused,
+          brief: briefer(session, conversation, signal),
           bounds: limits.bounds(settings),
           reserve: (...sizes) =>
             limits.reserve(...sizes, signal, () => session.setProgress({ phase: 'spend' })),

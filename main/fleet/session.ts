@@ -10,6 +10,7 @@ import { type SessionAttachments, sessionAttachments } from '../images/session-a
 import { createToolbox, type SessionToolbox } from '../tools/toolbox.ts'
 import { permissionsOf } from './approvals.ts'
 import { Asks } from './asks.ts'
+import { memoryDesk } from './briefing.ts'
 import { Changes } from './changes.ts'
 import { Children } from './children.ts'
 import type { SessionHost } from './host.ts'
@@ -135,6 +136,7 @@ export class Session {
       readingSpeed: () => this.host.store.readingSpeed(this.id),
       reminders: reminderDesk(this),
       further: mcpToolsOf(this),
+      memory: () => memoryDesk(this),
       // A session that was never created only lends its tools, and has no history to record in.
       track: (deed, signal, act) =>
         this.log.state.createdAt > 0 ? this.recorder.track(deed, signal, act) : act(),

@@ -58,7 +58,7 @@ export async function clear(intent: Intent, gate: Gate): Promise<'allowed' | 'ap
   return 'approved'
 }
 
-function refused(given: string | undefined): ToolResult {
+export function refused(given: string | undefined): ToolResult {
   const reason = given?.trim()
   const text = `The user refused this call, so it did not run.${reason ? ` Reason: ${reason}` : ''}`
   return {

@@ -1,10 +1,12 @@
 /** Gathers what the policy needs to know about a call: from the rules, the command line and the disk. */
+
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Grant, Scope } from '../../shared/approvals.ts'
 import type { Rule } from '../../shared/rules.ts'
 import type { Mode } from '../../shared/settings.ts'
 import { findGitBash } from '../workspace/commands/windows-tree.ts'
+import { isWithin } from '../workspace/paths.ts'
 import { readCommandLine } from './command/line.ts'
 import { namedPaths } from './command/named-paths.ts'
 import { judgeCommand } from './command-policy.ts'
@@ -18,6 +20,8 @@ export interface Permissions {
   rules(): { rules: Rule[]; error: string | null }
   /** The user's own folder, for a session that works in a worktree of it. */
   origin?(): string | undefined
+  /** What may be read outside the project as if it were in it, with links resolved. */
+  lent?(): Promise<string[]>
   grants(): Grant[]
   grant(grant: Grant, scope: Scope): void
 }
@@ -55,6 +59,11 @@ export async function openGuard(options: GuardOptions, tool: string): Promise<Gu
     async judge(access) {
       if (broken) return broken
       if (access === null) return judgeTool(standing(book.forTool(tool)), tool)
+      if (access.kind === 'read' && access.place.outside) {
+        const { place } = access
+        const outside = !(await permissions.lent?.())?.some((path) => isWithin(path, place.path))
+        return judgeFile(standing(book.forTool(tool, place)), { ...access, place: { ...place, outside } })
+      }
       if (access.kind !== 'command') return judgeFile(standing(book.forTool(tool, access.place)), access)
       const line = await readCommandLine(access.command, project)
       const paths = await namedPaths(line, options)

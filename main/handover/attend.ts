@@ -3,6 +3,7 @@
 import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import { CHAT_KIND } from '../../shared/kinds.ts'
+import { chooseMemory } from '../fleet/briefing.ts'
 import type { Fleet } from '../fleet/fleet.ts'
 import type { FleetEvent } from '../fleet/host.ts'
 import { worktreeOf } from '../fleet/project.ts'
@@ -90,6 +91,7 @@ function submit(fleet: Fleet, task: StagedTask): { session: Session; promptId: s
       mode: mode ?? 'auto',
       kind,
       worktree: task.worktree,
+      memories: task.memories,
       text,
       settings,
       limits,
@@ -109,5 +111,6 @@ function submit(fleet: Fleet, task: StagedTask): { session: Session; promptId: s
   const limits = limitsFromFlags(flags, state.limits)
   if (Object.keys(limits).length > 0) session.limits.set(limits)
   if (mode !== undefined) session.setMode(mode)
+  for (const [name, use] of Object.entries(task.memories ?? {})) chooseMemory(session, name, use)
   return { session, promptId: session.tasks.send(text, { settings, apiKey, attachments }) }
 }

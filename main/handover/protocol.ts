@@ -4,6 +4,7 @@ import { z } from 'zod'
 import manifest from '../../package.json' with { type: 'json' }
 import { askAnswerSchema } from '../../shared/asks.ts'
 import { MAX_ATTACHMENTS } from '../../shared/attachments.ts'
+import { memoryChoicesSchema } from '../../shared/briefing.ts'
 import { MAX_PROMPT_CHARS } from '../../shared/commands.ts'
 import type { ErrorData } from '../../shared/errors.ts'
 import type { LoggedEvent, Progress } from '../../shared/events.ts'
@@ -37,6 +38,7 @@ const taskSchema = z.object({
   mode: modeSchema.optional(),
   settings: settingsPatchSchema,
   limits: limitFlagsSchema.optional(),
+  memories: memoryChoicesSchema.optional(),
   apiKey: name.optional(),
 })
 export type TaskRequest = z.infer<typeof taskSchema>

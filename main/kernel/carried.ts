@@ -1,5 +1,6 @@
 /** Which messages go into a new frame word for word. */
-import type { Message } from '../../shared/messages.ts'
+import type { Given } from '../../shared/briefing.ts'
+import type { Message, UserMessage } from '../../shared/messages.ts'
 import { Excerpt } from '../workspace/excerpt.ts'
 
 /** Room for the line that says what is missing, and for a path. */
@@ -7,6 +8,8 @@ const MIN_CLIPPED_CHARS = 160
 
 const isPrompt = (message: Message): boolean => message.role === 'user' && message.source === 'prompt'
 const isBackground = (message: Message): boolean => message.role === 'user' && message.source === 'background'
+const isGiven = (message: Message): message is UserMessage & { given: Given } =>
+  message.role === 'user' && !!message.given
 const isSummary = (message: Message): boolean => message.role === 'user' && message.about === 'summary'
 
 /** The task's own words: the last prompt that began some work, and those that steered or resumed it. */
@@ -14,6 +17,16 @@ export function requestOf(messages: Message[]): Message[] {
   const prompts = messages.filter(isPrompt)
   const first = prompts.findLastIndex((prompt) => prompt.role === 'user' && !prompt.follows)
   return prompts.slice(Math.max(0, first))
+}
+
+/** The instructions, skills and memory in force, and the skills that the task's own words called for. */
+export function givenIn(messages: Message[]): Message[] {
+  const standing = standingIn(messages)
+  const start = messages.indexOf(requestOf(messages)[0] as Message)
+  return messages.filter(
+    (message, index) =>
+      isGiven(message) && (standing.includes(message) || (message.given.sort === 'skill' && index > start)),
+  )
 }
 
 /** The last standing note of each sort. */
@@ -46,7 +59,7 @@ export function chooseCarried(
 ): { carried: Message[]; left: Message[] } {
   const request = new Set(requestOf(messages))
   const sizeAt = (index: number): number =>
-    request.has(messages[index] as Message) ? 0 : (sizes[index] ?? 0)
+    request.has(messages[index] as Message) || isGiven(messages[index] as Message) ? 0 : (sizes[index] ?? 0)
   const sizeFrom = (start: number): number =>
     sizes.reduce((sum, _, index) => sum + (index < start ? 0 : sizeAt(index)), 0)
   const taskStart = Math.max(
@@ -68,8 +81,11 @@ export function chooseCarried(
   }
 
   const standing = standingIn(messages)
+  const given = givenIn(messages)
   const kept = (message: Message, index: number): boolean =>
-    index >= start || request.has(message) || standing.includes(message)
+    isGiven(message)
+      ? given.includes(message)
+      : index >= start || request.has(message) || standing.includes(message)
   const largest = levelOf(sizes.map((_, index) => sizeAt(index)).slice(start), mustFit)
   return {
     carried: messages.flatMap((message, index) => {

@@ -50,7 +50,7 @@ export async function fitContext(
 
 /** An endpoint's total is partly its own count, so the guessed parts are scaled to it. */
 function partsOf({ tokens, by, opening, messages: sizes }: PromptSize, messages: Message[]): ContextParts {
-  const parts: ContextParts = { opening, prompts: 0, replies: 0, results: 0, notes: 0 }
+  const parts: ContextParts = { opening, instructions: 0, prompts: 0, replies: 0, results: 0, notes: 0 }
   for (const [index, message] of messages.entries()) parts[partOf(message)] += sizes[index] ?? 0
   if (by === 'actual') return parts
   const scale =
@@ -65,6 +65,7 @@ function partsOf({ tokens, by, opening, messages: sizes }: PromptSize, messages:
 }
 
 function partOf(message: Message): keyof ContextParts {
+  if (message.role === 'user' && message.given) return 'instructions'
   if (message.role === 'user') return message.source === 'prompt' ? 'prompts' : 'notes'
   return message.role === 'tool' ? 'results' : 'replies'
 }

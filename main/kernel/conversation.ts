@@ -42,6 +42,19 @@ export class Conversation {
     this.messages = messages
   }
 
+  /** Puts notes before messages that no reply has followed. Those go on as copies, so the log still only grows. */
+  reopen(notes: Message[], messages: Message[]): void {
+    const all = [...notes, ...messages.map((message) => ({ ...message, id: randomUUID() }))]
+    this.#record(
+      ...all.map((message, index) => ({
+        ...this.#eventOf(message),
+        parentId: all[index - 1]?.id ?? null,
+        ...(index >= notes.length && { carried: true as const }),
+      })),
+    )
+    this.messages = all
+  }
+
   addNote(text: string, standing?: UserMessage['standing']): void {
     this.add({ id: randomUUID(), role: 'user', source: 'note', text, ...(standing && { standing }) })
   }

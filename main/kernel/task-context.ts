@@ -55,6 +55,8 @@ export interface TaskContext extends Caller {
   inbox: Inbox
   images: ImageSource
   bounds: Bounds
+  /** Adds the instructions, skills and memory that are due, within their shares of the budget. */
+  brief(budget: number): Promise<void>
   /** Resolves when the fleet is not paused, or the task is stopped. */
   unpaused(): Promise<void>
   settings: Pick<

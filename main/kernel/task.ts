@@ -50,6 +50,7 @@ async function begin(context: TaskContext): Promise<Room> {
 
 async function runTurns(context: TaskContext, room: Room, finishing: Finishing): Promise<void> {
   const { conversation, toolbox, inbox, bounds, settings, signal } = context
+  await context.brief(room.budget)
   await lookFirst(context, room)
   const replies = new ReplyGuard()
   let calls = { frame: conversation.frame, guard: new CallGuard(toolbox) }
@@ -62,6 +63,7 @@ async function runTurns(context: TaskContext, room: Room, finishing: Finishing):
         `The task reached its limit of ${turns === 1 ? '1 turn' : `${turns} turns`}.`,
       )
     inbox.deliver(room.result)
+    await context.brief(room.budget)
     const deadline = bounds.checkDeadline()
     if (deadline)
       conversation.addWith({ type: 'deadline-told', deadline: deadline.at }, [

@@ -10,6 +10,7 @@ import type { Sandbox } from '../guardrails/sandbox/sandbox.ts'
 import type { SessionAttachments } from '../images/session-attachments.ts'
 import type { CallContext } from '../kernel/toolbox.ts'
 import type { Jobs } from '../workspace/commands/jobs.ts'
+import type { MemoryDesk } from './memory.ts'
 import type { ReminderDesk } from './remind.ts'
 import type { SeenFiles } from './seen-files.ts'
 
@@ -25,6 +26,7 @@ export interface ToolContext extends Folders, Omit<CallContext, 'started'> {
   /** The model's, in tokens a second. Null until it has been measured. */
   readingSpeed(): number | null
   reminders: ReminderDesk
+  memory?(): MemoryDesk
   /** Starts a child, and returns its id. Throws a `FlotillaError`, in words for the model, when it may not. */
   delegate(request: Delegation): string
 }

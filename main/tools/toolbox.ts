@@ -23,6 +23,7 @@ import { firstLook } from './first-look.ts'
 import { type FurtherTools, runFurther } from './further.ts'
 import { job } from './job.ts'
 import { look } from './look.ts'
+import { memory } from './memory.ts'
 import { query } from './query.ts'
 import { read } from './read.ts'
 import { remind } from './remind.ts'
@@ -47,6 +48,7 @@ export interface ToolboxOptions {
   status: ToolContext['status']
   reminders: ToolContext['reminders']
   readingSpeed?: ToolContext['readingSpeed']
+  memory?: ToolContext['memory']
   track?: Track
   further?: FurtherTools
   /** What the project allows in the sandbox, read for every command. By default nothing. */
@@ -72,6 +74,7 @@ const TOOLS: Tool[] = [
   delegate,
   sessionStatus,
   remind,
+  memory,
   look,
 ]
 
@@ -86,7 +89,11 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
   const { project, dataDir } = options
   const track: Track = options.track ?? ((_deed, _signal, act) => act())
   const jobs = new Jobs(() => options.onJobsChange())
-  const sandbox = new Sandbox({ project, dataDir }, () => options.allowances?.() ?? NO_ALLOWANCES)
+  const sandbox = new Sandbox(
+    { project, dataDir },
+    () => options.allowances?.() ?? NO_ALLOWANCES,
+    options.permissions.lent,
+  )
   async function startCheck(command: string, signal: AbortSignal) {
     const where = await confinement(options.mode())
     const running = await jobs.start(
@@ -111,6 +118,7 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
         status: options.status,
         readingSpeed: () => options.readingSpeed?.() ?? null,
         reminders: options.reminders,
+        memory: options.memory,
         mode: () => options.mode(),
         signal: context.signal,
         readFirst: context.readFirst,

@@ -22,6 +22,9 @@ export type CommandId =
   | 'unload-model'
   | 'rules'
   | 'approvals'
+  | 'instructions'
+  | 'skills'
+  | 'memory'
   | 'show-calls'
 
 export interface WindowCommand {

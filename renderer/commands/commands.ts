@@ -2,6 +2,7 @@
 
 import { suiting } from '../api/api-commands.ts'
 import { attachCommand } from '../attachments/attach-command.ts'
+import { BRIEFING_COMMANDS } from '../extensions/briefing-commands.ts'
 import { limitCommands } from '../limits/limit-commands.ts'
 import { projectCommand } from '../project/project-command.ts'
 import { useStore } from '../store/store.ts'
@@ -24,6 +25,7 @@ export function availableCommands(session: string | null): WindowCommand[] {
     projectCommand(row),
     ...appCommands(app),
     ...worktreeCommands(row),
+    ...BRIEFING_COMMANDS,
   ]
     .filter(({ when }) => when !== false)
     .map(({ keys, when: _when, ...command }) => ({

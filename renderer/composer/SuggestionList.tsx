@@ -14,7 +14,7 @@ export function SuggestionList({ id, completion }: { id: string; completion: Com
       id={id}
       className="suggestions"
       role="listbox"
-      aria-label={options[0]?.command ? 'Commands' : 'Files'}
+      aria-label={options[0]?.text.startsWith('/') ? 'Commands' : 'Files'}
       tabIndex={0}
       // The focus stays in the text.
       onMouseDown={(event) => event.preventDefault()}

@@ -1,6 +1,7 @@
 import { FileText, type LucideIcon } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { availableCommands, type WindowCommand } from '../commands/commands.ts'
+import { useSkillSuggestions } from '../extensions/use-skill-suggestions.ts'
 import { send } from '../store/bridge.ts'
 import { quotePath, type Trigger } from './trigger.ts'
 
@@ -31,14 +32,18 @@ export function useSuggestions(
   project: string | null,
 ): Suggestions {
   const files = useFiles(project, trigger?.sign === '@' ? trigger.query : null)
-  return trigger?.sign === '/' ? { ...NONE, options: commandsFor(session, trigger.query) } : files
+  const skills = useSkillSuggestions(session, project, trigger?.sign === '/' ? trigger.query : null)
+  if (trigger?.sign !== '/') return files
+  const commands = commandsFor(session, trigger.query)
+  const isExact = ({ text }: Suggestion): number => Number(text === `/${trigger.query.toLowerCase()}`)
+  const options = [...commands, ...(skills ?? [])].sort((a, b) => isExact(b) - isExact(a))
+  return { ...NONE, options, stale: skills === null && commands.length === 0 }
 }
 
 function commandsFor(session: string | null, query: string): Suggestion[] {
   const wanted = query.toLowerCase()
   return availableCommands(session)
     .filter(({ slash }) => slash?.startsWith(wanted))
-    .sort((a, b) => Number(b.slash === wanted) - Number(a.slash === wanted))
     .map((command) => {
       const { slash, icon, label, argument, shortcut } = command
       const hint = argument ? `[${argument}]` : label

@@ -19,6 +19,7 @@ const PARTS: [keyof ContextParts, string][] = [
   ['replies', 'Replies'],
   ['results', 'Tool results'],
   ['notes', 'Notes'],
+  ['instructions', 'Instructions'],
 ]
 
 const BASES = {

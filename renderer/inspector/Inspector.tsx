@@ -3,6 +3,7 @@ import { Tabs } from 'radix-ui'
 import type { ReactNode } from 'react'
 import { choiceName } from '../../shared/model-name.ts'
 import type { SessionState } from '../../shared/session-state.ts'
+import { SessionMemory } from '../extensions/MemoryChoices.tsx'
 import { Changes } from '../review/Changes.tsx'
 import { showInspector } from '../store/actions.ts'
 import { useApp, useStore } from '../store/store.ts'
@@ -41,6 +42,7 @@ export function Inspector({ session }: { session: string }): ReactNode {
               <Jobs session={session} />
               <Usage usage={state.usage} />
               <Model state={state} />
+              <SessionMemory session={session} state={state} />
               <Tools session={session} />
             </>
           )}

@@ -1,6 +1,7 @@
 import './session.css'
 import { Switch } from 'radix-ui'
 import { type ReactNode, useEffect, useId, useMemo, useState } from 'react'
+import type { MemoryChoices } from '../../shared/briefing.ts'
 import { allKinds, CHAT_KIND, DEFAULT_KIND } from '../../shared/kinds.ts'
 import type { ModelChoice } from '../../shared/models.ts'
 import type { Mode } from '../../shared/settings.ts'
@@ -9,6 +10,7 @@ import { Composer } from '../composer/Composer.tsx'
 import { ModelMenu } from '../composer/ModelMenu.tsx'
 import { ModeMenu } from '../composer/ModeMenu.tsx'
 import { MODE_TEXT } from '../composer/modes.ts'
+import { NewSessionMemory } from '../extensions/MemoryChoices.tsx'
 import { LimitsControl, LimitTags } from '../limits/LimitsControl.tsx'
 import { useDraftLimits } from '../limits/use-draft-limits.ts'
 import { SandboxMark } from '../sandbox/SandboxMark.tsx'
@@ -39,6 +41,8 @@ export function NewSession(): ReactNode {
   const project = isChat ? null : folder
   const [scratch, setScratch] = useState(false)
   const scratchId = useId()
+  const [chosen, setChosen] = useState<{ project: string | null; memories: MemoryChoices } | null>(null)
+  const memories = chosen?.project === project ? chosen.memories : {}
   const worktree = useWorktreeChoice(project, kind)
   const [chosenMode, setMode] = useState<Mode | null>(null)
   const mode = chosenMode ?? defaultMode
@@ -80,6 +84,7 @@ export function NewSession(): ReactNode {
       mode,
       kind,
       scratch,
+      memories,
       worktree: worktree.on,
       model,
       limits: patch,
@@ -134,6 +139,11 @@ export function NewSession(): ReactNode {
               {dotted(project && shortPath(project, home), !isChat && MODE_TEXT[mode].hint)}
             </p>
             {!isChat && <SandboxMark mode={mode} project={project} />}
+            <NewSessionMemory
+              project={project}
+              choices={memories}
+              onChange={(next) => setChosen({ project, memories: next })}
+            />
             <WorktreeSwitch choice={worktree} />
             <label htmlFor={scratchId} title={SCRATCH_HINT}>
               Scratch

@@ -1,5 +1,6 @@
 import {
   BadgeCheck,
+  Bookmark,
   Cable,
   Cpu,
   ListChecks,
@@ -8,11 +9,16 @@ import {
   Monitor,
   Plug,
   ScanText,
+  ScrollText,
   ShieldCheck,
+  WandSparkles,
 } from 'lucide-react'
 import type { ComponentType } from 'react'
 import { create } from 'zustand'
 import { ApiPage } from '../api/ApiPage.tsx'
+import { InstructionsPage } from '../extensions/InstructionsPage.tsx'
+import { MemoryPage } from '../extensions/MemoryPage.tsx'
+import { SkillsPage } from '../extensions/SkillsPage.tsx'
 import { McpPage } from '../mcp/McpPage.tsx'
 import { ApprovalsPage } from '../rules/ApprovalsPage.tsx'
 import { RulesPage } from '../rules/RulesPage.tsx'
@@ -36,6 +42,9 @@ export const PAGES: Page[] = [
   { name: 'Rules', icon: ShieldCheck, Content: RulesPage },
   { name: 'Approvals', icon: BadgeCheck, Content: ApprovalsPage },
   { name: 'Desktop', icon: Monitor, Content: fieldsOf('Window', 'Desktop') },
+  { name: 'Instructions', icon: ScrollText, group: 'Extend', Content: InstructionsPage },
+  { name: 'Skills', icon: WandSparkles, group: 'Extend', Content: SkillsPage },
+  { name: 'Memory', icon: Bookmark, group: 'Extend', Content: MemoryPage },
   { name: 'MCP servers', icon: Plug, group: 'Extend', Content: McpPage },
   { name: 'Local API', icon: Cable, group: 'Extend', Content: ApiPage },
 ]

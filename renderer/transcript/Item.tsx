@@ -2,6 +2,7 @@ import { Brain, Info, Repeat, TriangleAlert } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
 import { ONLY_TEXT } from '../../shared/vision.ts'
+import { GivenRow } from '../extensions/GivenRow.tsx'
 import { UserNote } from '../reminders/UserNote.tsx'
 import { RewindRow } from '../review/RewindRow.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
@@ -76,6 +77,7 @@ function bodyOf({ session, item, tail, earlier, closing }: Props): ReactNode {
       )
     }
     case 'note': {
+      if (item.given) return <GivenRow id={item.key} given={item.given} text={item.text} />
       const head = (
         <>
           <span>{item.keepWorking ? 'Keep working' : 'Note to the model'}</span>{' '}

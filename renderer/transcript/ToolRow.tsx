@@ -2,6 +2,7 @@ import './tool.css'
 import {
   AlarmClock,
   Ban,
+  Bookmark,
   CircleAlert,
   CircleStop,
   CircleX,
@@ -53,6 +54,7 @@ const TOOL_ICONS = new Map<string, LucideIcon>([
   ['ask-user', MessageCircleQuestionMark],
   ['delegate', Network],
   ['remind', AlarmClock],
+  ['memory', Bookmark],
 ])
 
 const STATUSES: Record<Exclude<ToolStatus, 'ok'>, { icon: LucideIcon; label: string }> = {

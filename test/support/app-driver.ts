@@ -138,6 +138,13 @@ export class App extends WindowView {
 
   /** Starts a session as a user does, and leaves it open. */
   async startSession(prompt: string, project = this.folders.project): Promise<void> {
+    await this.chooseProject(project)
+    await this.send(prompt)
+    await expect(this.transcript).toBeVisible()
+  }
+
+  /** Opens the new-session screen on that folder. */
+  async chooseProject(project = this.folders.project): Promise<void> {
     await this.stubOpenDialog(project)
     await this.rail.getByRole('button', { name: 'New session' }).click()
     const chooser = this.button(/^(Choose folder…|Project: .*)$/)
@@ -145,8 +152,6 @@ export class App extends WindowView {
     await chooser.click()
     if (opensMenu) await this.page.getByRole('menuitem', { name: 'Choose folder…' }).click()
     await expect(this.button(`Project: ${basename(project)}`)).toHaveAttribute('aria-expanded', 'false')
-    await this.send(prompt)
-    await expect(this.transcript).toBeVisible()
   }
 
   async #ready(): Promise<void> {

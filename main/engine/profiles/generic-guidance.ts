@@ -11,6 +11,7 @@ const MAX_REWRITTEN_CHARS = 1200
 const ASKS_TO_ADD = /\b(add|append)/i
 /** Such a request spells the edit out, and an edit leaves the rest of the file exactly as it is. */
 const ASKS_TO_REPLACE = /\b(change|replace)\b[^.\n]{1,120}\b(to|with)\b/i
+const SPEAKS_OF_MEMORY = /\b(remember|forget|recall|memori[sz]e|memories|(your|to|in|from) memory)\b/i
 const LOOKING = ['read', 'search', 'query']
 const CHANGING = ['edit', 'write']
 /** After so many failures in a task, the model may say that it cannot be done. */
@@ -55,7 +56,11 @@ export function withheld(messages: Message[], offered: string[]): string[] {
   const editsFirst = replaces && resultsOfWork(messages).length === 0
   // Asked to change a line, it would otherwise add the new one below the old.
   const adding = ASKS_TO_ADD.test(request)
+  const recalls =
+    SPEAKS_OF_MEMORY.test(request) ||
+    messages.some((message) => message.role === 'user' && message.standing === 'memory')
   return [
+    ...(recalls || !offered.includes('memory') ? [] : ['memory']),
     ...(rewrites ? ['edit'] : []),
     ...(editsFirst ? ['write'] : []),
     ...(adding ? [] : [ADD.name]),
@@ -69,7 +74,7 @@ export function withheld(messages: Message[], offered: string[]): string[] {
 function showsLongFile(message: Message): boolean {
   if (message.role === 'assistant') return JSON.stringify(message.calls).length > MAX_REWRITTEN_CHARS
   const long = message.text.length > MAX_REWRITTEN_CHARS
-  if (message.role === 'user') return long || message.about === 'summary'
+  if (message.role === 'user') return (long && !message.given) || message.about === 'summary'
   if (message.name === 'search') return /^.+:\d+:/m.test(message.text)
   return long || /\[This is lines? /.test(message.text)
 }

@@ -20,6 +20,8 @@ export interface Setting {
   platform: NodeJS.Platform
   env: Environment
   allowances: Allowances
+  /** The folders of skills, which stay readable inside a hidden folder. */
+  lent?: string[]
   /** What this system's sandbox needs. Every other wish comes after these. */
   system: Wish[]
   /** Whether the session's own work made the file, which is then no secret of the user's. */
@@ -37,7 +39,7 @@ export interface Plan extends Variables {
 }
 
 export async function planFor(setting: Setting): Promise<Plan> {
-  const { project, dataDir, home, tmp, platform, env, allowances } = setting
+  const { project, dataDir, home, tmp, platform, env, allowances, lent = [] } = setting
   const repository = await findRepository(project)
   const strange = [join(project, '.git')].filter((entry) => existsSync(entry))
   const controls = repository ? await controlsOf(repository) : { paths: strange, neighbours: [] }
@@ -46,7 +48,7 @@ export async function planFor(setting: Setting): Promise<Plan> {
   const checkouts = isWorktree && basename(repository.common) === '.git' ? [dirname(repository.common)] : []
   const [keys, secrets] = await Promise.all([
     keysOutside(setting),
-    secretsIn([project, ...checkouts], setting),
+    secretsIn([project, ...checkouts, ...lent], setting),
   ])
   const caches = buildCaches(home, env, platform, tmp)
   const programs = (env.PATH ?? '').split(':').filter((path) => isAbsolute(path) && !isWithin(project, path))
@@ -61,6 +63,7 @@ export async function planFor(setting: Setting): Promise<Plan> {
     ...checkouts.map(shown),
     // The project may be a subfolder of a worktree in the hidden data folder.
     ...(isWorktree && repository.top !== project ? [shown(repository.top)] : []),
+    ...lent.map(shown),
     ...setting.system,
     ...[...keys, ...secrets].map(hidden),
     ...allowed(allowances.readable)

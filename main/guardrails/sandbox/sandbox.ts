@@ -7,6 +7,7 @@ import type { Allowances } from '../../../shared/sandbox.ts'
 import type { Enclosure } from '../../workspace/commands/enclosure.ts'
 import type { Environment } from '../../workspace/commands/environment.ts'
 import { realPath, shownPath } from '../../workspace/paths.ts'
+import type { Permissions } from '../guard.ts'
 import type { Folders } from '../place.ts'
 import { availability, forgetAvailability } from './availability.ts'
 import type { Driver } from './driver.ts'
@@ -26,6 +27,7 @@ const clearings = new Map<string, Promise<void>>()
 export class Sandbox {
   readonly #folders: Folders
   readonly #allowances: () => Allowances
+  readonly #lent: Permissions['lent']
   #room: Promise<KeptRoom> | null = null
   #idle: NodeJS.Timeout | undefined
   #running = 0
@@ -33,9 +35,10 @@ export class Sandbox {
   /** When its commands were waited for. What was created then is theirs. */
   readonly #spans: [from: number, until: number][] = []
 
-  constructor(folders: Folders, allowances: () => Allowances) {
+  constructor(folders: Folders, allowances: () => Allowances, lent?: Permissions['lent']) {
     this.#folders = folders
     this.#allowances = allowances
+    this.#lent = lent
   }
 
   /** Rejects if the sandbox cannot be had: a command that was judged as sandboxed never runs without it. */
@@ -77,6 +80,7 @@ export class Sandbox {
       platform,
       tmp: room.tmpInside,
       allowances: this.#allowances(),
+      lent: await this.#lent?.(),
       system: await driver.wishes(room),
       isOwn: (file) => this.#isOwn(file),
     })

@@ -23,7 +23,7 @@ test("delegate returns at once, and the parent's task waits for the report", asy
     Count: [{ text: 'Seven.', hold: gate.promise }],
   })
   const root = start('Root')
-  await until(fleet, () => root.row.detail === 'waiting for 1 child')
+  await until(fleet, () => root.row.detail === 'waiting for 1 child' && childOf(root).log.state.openCall)
   const child = childOf(root)
   expect(child.row).toMatchObject({ parent: root.id, title: 'Count', mark: 'running' })
   expect(messagesOf(root, 'tool')).toMatchObject([{ status: 'ok', child: child.id }])
@@ -177,6 +177,7 @@ test('a child inherits the tools as they are now, less the hidden ones, and lose
     'job',
     'delegate',
     'session-status',
+    'memory',
     'look',
   ])
   root.setTool('shell', true)

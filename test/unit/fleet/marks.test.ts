@@ -146,12 +146,20 @@ test('in any order of events the marks follow their rules, and rail, tray and ba
       }
     }
 
+    /** A conversation's first turn begins only once its instructions have been read from the disk. */
+    async function atRest() {
+      await setImmediate()
+      const inTurn = (id: string, index: number) =>
+        expected[index]?.task !== 'running' || bench.fleet.get(id).log.state.openCall
+      await until(bench.fleet, () => ids.every(inTurn))
+    }
+
     connect()
     try {
-      await setImmediate()
+      await atRest()
       for (const next of steps) {
         await apply(next)
-        await setImmediate()
+        await atRest()
         for (const { open, state } of windows) {
           if (open !== null && state === 'focus')
             Object.assign(expected[open] as Expected, { diamond: false, failed: false })

@@ -5,6 +5,7 @@ import { editPrompt } from '../../../main/fleet/branching.ts'
 import { exportJson } from '../../../main/fleet/export.ts'
 import { addNote } from '../../../main/fleet/user-notes.ts'
 import { PLAN_NOTE } from '../../../main/kernel/notes.ts'
+import { TOOL_SPECS } from '../../../main/tools/toolbox.ts'
 import { FlotillaError } from '../../../shared/errors.ts'
 import { hasPlan } from '../../../shared/plan.ts'
 import { applyToTranscript } from '../../../shared/transcript.ts'
@@ -14,6 +15,13 @@ import { openScriptedFleet, scriptedFleet } from '../../support/scripted-fleet.t
 
 const REQUEST = 'Read every part, and tell me which names the walrus.'
 const SUMMARY = { text: 'I have read some parts, and none names the walrus so far.' }
+const { opening } = estimateSize({
+  frame: { id: '', system: '', tools: TOOL_SPECS, createdAt: 0 },
+  messages: [],
+  thinking: false,
+})
+/** Its budget holds the tools, and 570 tokens for the system prompt and the whole conversation. */
+const TIGHTEST_WINDOW = Math.ceil((opening + 570) / 0.75)
 const DONE = { text: 'Done.' }
 const prose = (part: number, lines: number) =>
   Array.from(
@@ -105,7 +113,7 @@ test('whatever the steps, every prompt fits its budget, has the request, and pai
   )
   const property = fc.asyncProperty(
     fc.array(step, { maxLength: 12 }),
-    fc.constantFrom(2048, 4096, 8192),
+    fc.constantFrom(TIGHTEST_WINDOW, 4096, 8192),
     fc.boolean(),
     async (steps, window, able) => {
       const replies = steps.map((next, index) =>

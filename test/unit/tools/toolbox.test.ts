@@ -22,6 +22,7 @@ test('the tools and their arguments keep their public names and order', () => {
     'delegate(task, kind?, fork?, deadline_secs?)',
     'session-status()',
     'remind(text?, when?, cancel?)',
+    'memory(action, text, all_projects?)',
     'look(image, question?)',
   ])
 })
@@ -35,7 +36,7 @@ test('the specs are short and carry no schema noise', () => {
 test('an unknown tool is invalid, and the known ones are named', async () => {
   expect(await createBench().run('delete', {})).toMatchObject({
     status: 'invalid',
-    text: 'There is no tool "delete". The tools are read, write, edit, search, query, shell, job, ask-user, delegate, session-status, remind, look.',
+    text: 'There is no tool "delete". The tools are read, write, edit, search, query, shell, job, ask-user, delegate, session-status, remind, memory, look.',
   })
 })
 
