@@ -4,6 +4,8 @@ import { LocalApi } from './api/local-api.ts'
 import { Engines } from './engine/engines.ts'
 import type { SpawnWorker } from './engine/local/protocol.ts'
 import { type SystemMemory, systemMemory } from './engine/memory/system-memory.ts'
+import { sweepHookRuns } from './extensions/hooks/process.ts'
+import { bundledIn } from './extensions/loadout.ts'
 import { startChores } from './fleet/chores.ts'
 import { Fleet } from './fleet/fleet.ts'
 import { recapper } from './fleet/recapper.ts'
@@ -75,7 +77,9 @@ export function openCore({
       unloadMinutes: () => settings.read().settings.unload_minutes,
     })
     const clocks = { now: () => Date.now(), monotonic: () => performance.now() }
+    sweepHookRuns(dataDir)
     const fleet = new Fleet({
+      bundled: async (project) => bundledIn(dataDir, project),
       store,
       dataDir,
       ...clocks,

@@ -11,8 +11,10 @@ import {
   attachmentIdsSchema,
 } from './attachment-commands.ts'
 import { type BriefingResults, briefingCommands, memoryChoicesSchema } from './briefing.ts'
+import { type BundleResults, bundleCommands } from './bundles.ts'
 import type { ErrorData } from './errors.ts'
 import type { Job, LoggedEvent, Progress } from './events.ts'
+import { type HookResults, hookCommands } from './hooks.ts'
 import { type LibraryResults, type LibraryState, libraryCommands } from './library.ts'
 import {
   type LimitResults,
@@ -39,6 +41,7 @@ import { type ReviewResults, reviewCommands } from './review.ts'
 import { ruleSchema, type Trial } from './rules.ts'
 import type { SandboxStatus } from './sandbox.ts'
 import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
+import { type TrustResults, trustCommands } from './trust.ts'
 import { type VisionResults, visionCommands } from './vision.ts'
 import { type WorktreeResults, worktreeCommandSchema } from './worktree.ts'
 
@@ -162,6 +165,9 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('rules.remove', { id }),
   /** Judges a command without running it. */
   command('rules.try', { command: path, project: path.nullable() }),
+  ...hookCommands,
+  ...bundleCommands,
+  ...trustCommands,
   command('approvals.list', {}),
   command('approvals.revoke', { id }),
   ...visionCommands,
@@ -221,6 +227,9 @@ interface Results
     ApiResults,
     AttachmentResults,
     BriefingResults,
+    BundleResults,
+    HookResults,
+    TrustResults,
     LibraryResults,
     VisionResults,
     ReviewResults,
@@ -328,6 +337,8 @@ export type Push =
   /** An MCP server's entry, state or tools. */
   | { type: 'mcp-changed' }
   | ApiPush
+  /** A hook, a bundle or a project's trust has changed. */
+  | { type: 'extensions-changed' }
   /** Another window has saved the draft of the open session. */
   | { type: 'draft'; session: string; text: string }
   /** About the open session, unless it names a `target`. A new session may be given its `folder`. */

@@ -6,6 +6,7 @@ import type { Ask, AskAnswer } from './asks.ts'
 import type { Attachment } from './attachments.ts'
 import type { MemoryEvent } from './briefing.ts'
 import type { ErrorData } from './errors.ts'
+import type { HookActedEvent } from './hooks.ts'
 import type { Kind } from './kinds.ts'
 import type { CheckRun, ContextParts, LimitsPatch } from './limits.ts'
 import type { Frame, Message } from './messages.ts'
@@ -21,8 +22,10 @@ import type { WorktreeEvent, WorktreeProgress } from './worktree.ts'
 
 /** A limit or guard that ended a task. */
 export interface Stop {
-  stoppedBy: 'deadline' | 'max_turns' | 'spend' | 'loop'
+  stoppedBy: 'deadline' | 'max_turns' | 'spend' | 'loop' | 'hook'
   reason: string
+  /** The name of the hook that stopped it. */
+  hook?: string
 }
 
 export type Outcome =
@@ -106,6 +109,7 @@ export type SessionEvent =
   | ReminderEvent
   | RecapEvent
   | MemoryEvent
+  | HookActedEvent
   | ({ type: 'session-created' } & SessionOrigin)
   | { type: 'mode-changed'; mode: Mode }
   /** Null is the app's model, whichever that is. */

@@ -28,6 +28,7 @@ export function railEffect(event: SessionEvent | LiveEvent): RailEffect {
     case 'note-added':
     case 'note-cancelled':
     case 'recapped':
+    case 'hook-acted':
     case 'prompt-steered':
     case 'prompt-delivered':
       return 'nothing'

@@ -332,6 +332,7 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
       // The model's reminders belong to the conversation in which it set them.
       return { reminders: state.reminders.filter(({ by }) => by === 'user') }
     case 'engine-notice':
+    case 'hook-acted':
     case 'seen':
     case 'streamed':
     case 'compacted':

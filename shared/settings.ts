@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { hookSchema } from './hooks.ts'
 import { kindSchema } from './kinds.ts'
 import { tokenCeilingSchema } from './limits.ts'
 import { ruleSchema } from './rules.ts'
@@ -83,6 +84,7 @@ const fields = {
   children_hide: z.array(z.string()),
   kinds: z.record(z.string(), kindSchema),
   rules: z.array(ruleSchema),
+  hooks: z.array(hookSchema),
 }
 
 export const settingsSchema = z.object(fields)
@@ -129,4 +131,5 @@ export const DEFAULT_SETTINGS: Settings = {
   children_hide: [],
   kinds: {},
   rules: [],
+  hooks: [],
 }

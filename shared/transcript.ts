@@ -3,6 +3,7 @@
 import type { Attachment } from './attachments.ts'
 import type { Given } from './briefing.ts'
 import { type LoggedEvent, type Outcome, payloadOf } from './events.ts'
+import type { HookDeed } from './hooks.ts'
 import type { CheckRun } from './limits.ts'
 import { isMcpTool, MCP_CALL, MCP_SCHEMA } from './mcp.ts'
 import type { Message, ToolCall, ToolResult } from './messages.ts'
@@ -24,6 +25,7 @@ export type TranscriptItem = { key: string } & (
   /** What stands above it is an earlier conversation. */
   | { kind: 'fresh-start'; at: number }
   | RewindRow
+  | ({ kind: 'hook' } & HookDeed)
   /** What the kernel told the model. */
   | { kind: 'note'; text: string; keepWorking?: true; given?: Given }
   /** What the model was given of an image. */
@@ -59,6 +61,8 @@ export function applyToTranscript(items: Items, event: LoggedEvent): Items {
     }
     case 'compacted':
       return [...items, { key: `compaction:${items.length}`, kind: 'compaction', ...payloadOf(event) }]
+    case 'hook-acted':
+      return withDeed(items, payloadOf(event))
     case 'tool-started':
       return withTool(items, event.callId, { started: true })
     case 'fresh-start':
@@ -114,8 +118,8 @@ function withStreamed(items: Items, event: Extract<LoggedEvent, { type: 'streame
 function withMessage(items: Items, message: Message, at: number, thoughtMs: number | null): Items {
   if (message.role === 'user') {
     const { id: key, text, source, child = null } = message
-    // The check's own row shows what the model was told.
-    if (message.about === 'check') return items
+    // The check's or the hook's own row shows what the model was told.
+    if (message.about === 'check' || message.about === 'hook') return items
     if (message.about === 'keep-working') return [...items, { key, kind: 'note', text, keepWorking: true }]
     if (message.reading) return [...items, { key, kind: 'reading', text, ...message.reading }]
     if (message.given) return [...items, { key, kind: 'note', text, given: message.given }]
@@ -144,6 +148,14 @@ function withMessage(items: Items, message: Message, at: number, thoughtMs: numb
   for (const call of message.calls)
     next.push({ key: call.id, kind: 'tool', messageId: id, call, started: false, result: null })
   return next
+}
+
+/** It goes above a reply that is still streaming, whose items have to stay the last. */
+function withDeed(items: Items, deed: HookDeed): Items {
+  const last = items.at(-1)
+  const reply = last && 'streaming' in last && last.streaming ? last.key.replace(/\w+$/, '') : null
+  const index = items.findLastIndex(({ key }) => reply === null || !key.startsWith(reply)) + 1
+  return items.toSpliced(index, 0, { key: `hook:${items.length}`, kind: 'hook', ...deed })
 }
 
 function withTool(items: Items, callId: string, change: Partial<ToolItem>): Items {

@@ -14,7 +14,7 @@ export interface Site {
 
 /** One thing that trusting a project would let it run or load. */
 export interface Runnable {
-  kind: 'hook' | 'bundle' | 'MCP server'
+  kind: 'hook' | 'bundle' | 'MCP server' | 'rule' | 'skill' | 'memory' | 'script'
   name: string
   /** When it runs, or what it holds. */
   about: string

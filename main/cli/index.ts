@@ -8,6 +8,7 @@ import { addModelCommands } from './models.ts'
 import { note } from './note.ts'
 import { run } from './run.ts'
 import { serve } from './serve.ts'
+import { addTrustCommands } from './trust.ts'
 import { addWorktreeCommands } from './worktrees.ts'
 
 const addName = (name: string, names: string[] = []): string[] => [...names, name]
@@ -96,6 +97,7 @@ program
   )
 
 addModelCommands(program)
+addTrustCommands(program)
 addWorktreeCommands(program)
 
 function oneLine(text: string): string {

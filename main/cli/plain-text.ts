@@ -1,5 +1,6 @@
 import { describeAttachment } from '../../shared/attachments.ts'
 import type { Given } from '../../shared/briefing.ts'
+import { describeDeed } from '../../shared/hooks.ts'
 import { type CheckRun, describeCheck } from '../../shared/limits.ts'
 import type { ToolCall, ToolResult } from '../../shared/messages.ts'
 import { describeRewind } from '../../shared/review.ts'
@@ -63,6 +64,8 @@ export function itemText(item: TranscriptItem): string {
         : `[note to the model] ${item.text}`
     case 'reading':
       return `${readingLine(item)}\n${indented(item.text)}`
+    case 'hook':
+      return `▸ ${describeDeed(item)}`
     case 'notice':
       return `[${item.text}]`
     case 'report':

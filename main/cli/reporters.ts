@@ -1,4 +1,5 @@
 import type { LoggedEvent, Progress } from '../../shared/events.ts'
+import { describeDeed } from '../../shared/hooks.ts'
 import type { ToolCall } from '../../shared/messages.ts'
 import { NO_SANDBOX, type SandboxReport } from '../../shared/sandbox.ts'
 import { describeOutcome, isClean } from '../../shared/transcript.ts'
@@ -42,6 +43,7 @@ export function jsonReporter(session: string): Reporter {
         session,
         outcome: outcome.outcome,
         stopped_by: ('stoppedBy' in outcome && outcome.stoppedBy) || null,
+        ...('hook' in outcome && { hook: outcome.hook, reason: outcome.reason }),
         error: outcome.outcome === 'failed' ? outcome.error.message : null,
         check: (outcome.outcome === 'completed' && outcome.check) || null,
         text,
@@ -72,6 +74,7 @@ export function textReporter(session: string, say: (line: string) => void): Repo
     event(event) {
       if (event.type === 'engine-ready') line(`Session ${session} on ${event.model}`)
       if (event.type === 'engine-notice') line(event.text)
+      if (event.type === 'hook-acted') line(`▸ ${describeDeed(event)}`)
       if (event.type === 'child-ended') line(`▸ child ${event.child} ended`)
       const sandbox = sandboxOf(event)
       if (sandbox && !sandboxTold) line(sandboxLine(sandbox))

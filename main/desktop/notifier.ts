@@ -19,11 +19,11 @@ export class Notifier {
     if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath)
   }
 
-  show(notice: Notice): void {
+  show(notice: Notice, body = bodyOf(notice)): void {
     if (!Notification.isSupported()) return
     const { session, mark, title } = notice
     this.#withdraw(session)
-    const notification = new Notification({ title, body: bodyOf(notice), silent: mark === 'unseen' })
+    const notification = new Notification({ title, body: escaped(body), silent: mark === 'unseen' })
     notification.on('click', () => this.#open(session))
     this.#shown.set(session, { mark, notification, timer: setTimeout(() => notification.show(), SETTLE_MS) })
   }
@@ -52,7 +52,10 @@ export class Notifier {
 
 function bodyOf({ mark, detail }: Notice): string {
   const state = { failed: 'Failed', 'needs-you': 'Needs you', unseen: 'Finished' }[mark]
-  const body = detail === null ? state : `${state}: ${detail}`
+  return detail === null ? state : `${state}: ${detail}`
+}
+
+function escaped(body: string): string {
   // Linux's notification servers read the body as markup, and a model wrote part of it.
   return process.platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;') : body
 }

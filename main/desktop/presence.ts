@@ -40,6 +40,8 @@ export function startPresence(
   const tray = new FleetTray(windows, controls)
   const setBadge = startBadge()
   const notifier = new Notifier((session) => windows.revealSession(session))
+  // A hook's word belongs to no mark, so none withdraws it.
+  const hookNotifier = new Notifier((session) => windows.revealSession(session))
   const shortcut = new QuickShortcut(controls.openQuick, (error) => state.setShortcutError(error))
   const loginItem = new LoginItem(store, dataDir)
   const awake = new KeepAwake()
@@ -68,6 +70,13 @@ export function startPresence(
   const unsubscribe = [
     state.subscribe(followState),
     fleet.subscribe((push) => {
+      if (push.type !== 'event' || push.event.type !== 'hook-acted' || push.event.action !== 'notify') return
+      const session = fleet.find(push.session)
+      if (!session || session.shown || !state.settings.notifications) return
+      const { title } = session.log.state
+      hookNotifier.show({ session: session.id, mark: 'needs-you', title, detail: null }, push.event.message)
+    }),
+    fleet.subscribe((push) => {
       const task = push.type === 'event' && ['task-started', 'task-ended'].includes(push.event.type)
       if (task || push.type === 'row') followWork()
     }),
@@ -84,6 +93,7 @@ export function startPresence(
       for (const end of unsubscribe) end()
       attention.close()
       notifier.close()
+      hookNotifier.close()
     },
   }
 }

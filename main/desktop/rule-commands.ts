@@ -2,6 +2,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { CommandType } from '../../shared/commands.ts'
 import type { Core } from '../core.ts'
+import { rulesIn } from '../extensions/loadout.ts'
 import { listApprovals, revokeApproval } from '../fleet/approvals.ts'
 import { approvePlan } from '../fleet/plan.ts'
 import { tryCommand } from '../guardrails/trial.ts'
@@ -19,12 +20,11 @@ export function ruleCommands(
     'rules.add': ({ rule }) => settings.addRule(rule).then(() => state.settingsChanged()),
     'rules.remove': ({ id }) => settings.removeRule(id).then(() => state.settingsChanged()),
     'rules.try'({ command, project }) {
-      const { settings: read, error } = settings.read()
       // With no project yet, a folder that does not exist stands in for one.
       return tryCommand(
         command,
         { project: project ?? join(homedir(), 'your project'), dataDir },
-        { rules: read.rules, error },
+        rulesIn(dataDir, project === null ? null : { project, folder: project }, settings.read()),
       )
     },
     'approvals.list': () => listApprovals(fleet, store),

@@ -8,6 +8,7 @@ import { apiCommands } from './api-commands.ts'
 import { AppStatePublisher } from './app-state.ts'
 import { attachmentCommands } from './attachment-commands.ts'
 import { briefingCommands } from './briefing-commands.ts'
+import { hookCommands } from './hook-commands.ts'
 import { serveCommands } from './ipc.ts'
 import { limitCommands } from './limit-commands.ts'
 import { startedAtLogin } from './login-item.ts'
@@ -60,6 +61,7 @@ export async function startApp(dataDir: string): Promise<void> {
       ...reminderCommands(core),
       ...briefingCommands(core),
       ...ruleCommands(core, state, dataDir),
+      ...hookCommands(core, state, windows, dataDir),
       ...worktreeCommands(fleet),
       ...mcpCommands(core, windows, dataDir),
       ...windowCommands(core, windows),

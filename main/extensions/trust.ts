@@ -11,7 +11,7 @@ import { type Hashes, hashFiles, hashOfAll, readHashed, sha256 } from './hashes.
 /** All that the hash covers. The whole folder counts, since a script can load its neighbours. */
 const OWN_PATHS = ['.flotilla', '.mcp.json', '.cursor/mcp.json']
 /** The files that make something run. */
-const RUNS = /^(\.flotilla\/(hooks\.yaml|mcp\.json|bundles\/[^/]+\/bundle\.yaml)|\.(cursor\/)?mcp\.json)$/i
+const RUNS = /^(\.flotilla\/(hooks\.ya?ml|mcp\.json|bundles\/[^/]+\/bundle\.ya?ml)|\.(cursor\/)?mcp\.json)$/i
 
 const decisionSchema = z.object({
   /** Where the files were read: the project, or a worktree of it. */

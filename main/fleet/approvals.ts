@@ -4,10 +4,12 @@ import { randomUUID } from 'node:crypto'
 import type { ListedApproval } from '../../shared/approvals.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import { lentPaths } from '../extensions/lent.ts'
+import { rulesIn } from '../extensions/loadout.ts'
 import type { Permissions } from '../guardrails/guard.ts'
 import type { Store } from '../store/store.ts'
 import { placesOf } from './briefing.ts'
 import type { Fleet } from './fleet.ts'
+import { siteOf } from './project.ts'
 import type { Session } from './session.ts'
 
 /** A tree shares one list, so that a child never has more than its parent. */
@@ -19,10 +21,7 @@ export function permissionsOf(session: Session): Permissions {
   const project = log.state.project ?? ''
   const ofProject = () => host.store.projects.read(project).approvals
   return {
-    rules() {
-      const { settings, error } = host.settings()
-      return { rules: settings.rules, error }
-    },
+    rules: () => rulesIn(host.dataDir, siteOf(session), host.settings()),
     origin: () => (log.state.worktree ? project : undefined),
     lent: () => lentPaths(placesOf(session)),
     grants: () => [...log.state.approvals, ...ofProject()].map(({ grant }) => grant),

@@ -16,6 +16,7 @@ import {
   skillsNote,
 } from '../extensions/briefing-notes.ts'
 import { loadInstructions } from '../extensions/instructions.ts'
+import { rulesIn } from '../extensions/loadout.ts'
 import { loadMemories } from '../extensions/memory.ts'
 import { type Places, workingFolder } from '../extensions/places.ts'
 import { loadSkills } from '../extensions/skills.ts'
@@ -36,7 +37,8 @@ const SLACK = 1.5
 
 export function placesIn(host: FleetHost, project: string | null): Places {
   const { dataDir, bundled } = host
-  return { dataDir, bundled, project, worktree: null, rules: host.settings().settings.rules }
+  const { rules } = rulesIn(dataDir, project === null ? null : { project, folder: project }, host.settings())
+  return { dataDir, bundled, project, worktree: null, rules }
 }
 
 export function placesOf({ host, log, lineage }: Session): Places {

@@ -3,6 +3,7 @@
 import { describeAttachment } from '../../shared/attachments.ts'
 import { applyToCalls, type BreakCause, NO_CALLS } from '../../shared/calls.ts'
 import type { CallSource, LoggedEvent } from '../../shared/events.ts'
+import { DEED_WORDS } from '../../shared/hooks.ts'
 import { describeCheck } from '../../shared/limits.ts'
 import type { Message } from '../../shared/messages.ts'
 import { describeRewind } from '../../shared/review.ts'
@@ -139,8 +140,10 @@ function sectionOf(item: TranscriptItem): string {
       return quoted('Note to the model:', item.text)
     case 'reading':
       return quoted('Given to the model:', item.text)
+    case 'hook':
+      return quoted(`Hook ${item.hook} ${DEED_WORDS[item.action]}:`, item.message)
     case 'notice':
-      return quoted('Engine:', item.text)
+      return quoted('Notice:', item.text)
     case 'report':
       return quoted('Report:', item.text)
     case 'outcome':

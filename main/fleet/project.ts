@@ -1,12 +1,19 @@
 import { statSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
+import type { Site } from '../../shared/trust.ts'
 import type { Worktree } from '../../shared/worktree.ts'
 import type { Lineage } from './permissions.ts'
+import type { Session } from './session.ts'
 
 /** The worktree that a session works in: its own, or its root's. */
 export function worktreeOf(lineage: Lineage): Worktree | null {
   return lineage[0]?.project ? (lineage.at(-1)?.worktree ?? null) : null
+}
+
+/** Null for a chat. */
+export function siteOf({ log: { state }, folder }: Session): Site | null {
+  return state.project === null ? null : { project: state.project, folder: folder ?? state.project }
 }
 
 export function checkProject(path: string): void {

@@ -1,5 +1,6 @@
 import { FlotillaError, toErrorData } from '../../shared/errors.ts'
 import type { Outcome } from '../../shared/events.ts'
+import { openHooks, type TaskHooks } from '../extensions/hooks/task-hooks.ts'
 import { stopOf, TaskStop } from '../kernel/stop.ts'
 import { runCompaction, runTask } from '../kernel/task.ts'
 import { briefer } from './briefing.ts'
@@ -22,6 +23,8 @@ export async function runPrompt(
   const { log, host, limits } = session
   const { signal } = controller
   let endWatch = (): void => {}
+  let hooks: TaskHooks | undefined
+  let outcome: Outcome
   async function unpaused(): Promise<void> {
     do {
       await host.battery.pass(session, signal)
@@ -33,6 +36,7 @@ export async function runPrompt(
     const settings = taskSettings(host, stored, log.state.model, prompt.settings)
     const conversation = conversationOf(session)
     if (conversation.openCalls().length > 0) mendConversation(log, conversation)
+    const first = log.state.task === null || log.state.headId === null
     conversation.addWith(
       { type: 'task-started', promptId: prompt.promptId, maxTurns: limits.maxTurns(settings) },
       prompt.compact ? [] : leadIn(session, prompt, conversation.messages),
@@ -49,8 +53,10 @@ export async function runPrompt(
     const remade = owner && (await prepareWorktree(session, owner, signal))
     if (remade) conversation.addNote(remade)
     await session.parent?.children.admit(session, signal)
+    if (!prompt.compact) hooks = openHooks(session, conversation, controller, stored.hooks.length > 0)
+    if (hooks) await hooks.beforeTask(prompt.text, first)
     const run = prompt.compact ? runCompaction : runTask
-    return await host.withEngine(
+    outcome = await host.withEngine(
       { ...settings, apiKey },
       async (engine) => {
         if (!prompt.compact) await offerMcpTools(session, conversation, engine, signal, unpaused)
@@ -69,22 +75,25 @@ export async function runPrompt(
           signal,
           unpaused,
           brief: briefer(session, conversation, signal),
+          hooks,
           bounds: limits.bounds(settings),
           reserve: (...sizes) =>
             limits.reserve(...sizes, signal, () => session.setProgress({ phase: 'spend' })),
           clock: host.monotonic,
           record: (...events) => log.record(...events),
           progress: (progress) => session.setProgress(progress),
-          ask: (request, callId) => session.asks.open(request, callId, signal),
+          ask: (request, callId) => hooks?.ask(request, callId) ?? session.asks.open(request, callId, signal),
         })
       },
       { onNotice: (text) => log.record({ type: 'engine-notice', text }) },
     )
   } catch (error) {
     const stop = stopOf(signal.aborted ? signal.reason : error)
-    if (stop) return { outcome: 'stopped', ...stop }
-    return signal.aborted ? { outcome: 'cancelled' } : { outcome: 'failed', error: toErrorData(error) }
-  } finally {
-    endWatch()
+    if (stop) outcome = { outcome: 'stopped', ...stop }
+    else
+      outcome = signal.aborted ? { outcome: 'cancelled' } : { outcome: 'failed', error: toErrorData(error) }
   }
+  if (hooks) await hooks.afterTask(outcome)
+  endWatch()
+  return outcome
 }

@@ -46,6 +46,10 @@ export class Tasks {
     this.#session = session
   }
 
+  get closing(): boolean {
+    return this.#closing
+  }
+
   /** Whether a prompt sent now would start at once, and go before none. */
   get idle(): boolean {
     return (

@@ -24,6 +24,7 @@ const STOPS: Partial<Record<Stop['stoppedBy'], string>> = {
   max_turns: 'its turn cap',
   spend: 'a spend ceiling',
   loop: 'the guard against loops',
+  hook: 'a hook',
 }
 
 const messagesIn = (events: LoggedEvent[]): Message[] =>

@@ -2,7 +2,7 @@ import type { ApprovalRequest, AskAnswer } from '../../shared/asks.ts'
 import type { ToolResult } from '../../shared/messages.ts'
 import { realPath } from '../workspace/paths.ts'
 import { type Guard, type GuardOptions, openGuard } from './guard.ts'
-import type { Access } from './policy.ts'
+import type { Access, Verdict } from './policy.ts'
 
 /** What a call is about to do, and how its approval would put it. */
 export interface Intent extends Pick<ApprovalRequest, 'action' | 'command' | 'diff' | 'input'> {
@@ -13,6 +13,8 @@ export interface Intent extends Pick<ApprovalRequest, 'action' | 'command' | 'di
 interface Gate extends GuardOptions {
   tool: string
   guard: Guard
+  /** Why a hook wants the user asked, whatever the mode and the approvals allow. */
+  hookAsks?: string
   ask(request: ApprovalRequest): Promise<AskAnswer | null>
 }
 
@@ -29,7 +31,8 @@ export function denied(why: string, rule?: string): ToolResult {
 /** Says how the call may go ahead, or gives the result that takes its place. */
 export async function clear(intent: Intent, gate: Gate): Promise<'allowed' | 'approved' | ToolResult> {
   const { access, ...shown } = intent
-  const verdict = await gate.guard.judge(access)
+  const judged = await gate.guard.judge(access)
+  const verdict = gate.hookAsks ? withAsk(judged, gate.hookAsks) : judged
   if (verdict.verdict === 'allow') return 'allowed'
   if (verdict.verdict === 'deny') return denied(verdict.why, verdict.rule)
 
@@ -55,7 +58,14 @@ export async function clear(intent: Intent, gate: Gate): Promise<'allowed' | 'ap
       status: 'error',
       text: `${place.name} became a link while the approval was open. Nothing was done.`,
     }
-  return 'approved'
+  // An answer to a hook's ask gives the call no more than it had.
+  return judged.verdict === 'allow' ? 'allowed' : 'approved'
+}
+
+/** It has no grant, since the hook would ask again all the same. */
+function withAsk(verdict: Verdict, why: string): Verdict {
+  if (verdict.verdict === 'deny') return verdict
+  return { verdict: 'ask', why: verdict.verdict === 'ask' ? `${verdict.why} ${why}` : why }
 }
 
 export function refused(given: string | undefined): ToolResult {

@@ -37,6 +37,7 @@ async function runCall(
     toolbox.run(call, {
       signal,
       ...terms,
+      hooks: context.hooks,
       ask: (request) => ask(request, call.id),
       started: () => record({ type: 'tool-started', callId: call.id }),
       output: (output) => progress({ phase: 'tool', callId: call.id, output }),

@@ -10,12 +10,15 @@ export function mustReadFirst(room: Room, frame: Frame): boolean {
 }
 
 /** Follows a session's first prompt with the project's file names, and the small files that the prompt names. */
-export async function lookFirst({ conversation, toolbox, signal }: TaskContext, room: Room): Promise<void> {
+export async function lookFirst(
+  { conversation, toolbox, signal, hooks }: TaskContext,
+  room: Room,
+): Promise<void> {
   const { frame, messages } = conversation
   const prompt = messages.findLast((message) => message.role === 'user' && message.source === 'prompt')
   const begun = messages.some((message) => message.role !== 'user' || message.about !== undefined)
   if (!mustReadFirst(room, frame) || !prompt || begun) return
-  const look = await toolbox.firstLook(prompt.text, { ...room.result, signal })
+  const look = await toolbox.firstLook(prompt.text, { ...room.result, signal, hooks })
   const text = lookNote(look)
   const seen = look.shown.flatMap((file) => file.seen ?? [])
   if (text && !signal.aborted)

@@ -29,6 +29,10 @@ export const MAY_HAVE_RUN: ToolResult = {
   summary: 'may have run',
 }
 
+export function cutNote(reason: string): string {
+  return `Your last reply was cut off by a hook, which says: ${reason}\nCall a tool, or give your answer another way.`
+}
+
 export function repeatedCall(tool: string, refusalsLeft: number): ToolResult {
   const last = refusalsLeft === 1 ? ' One more repeated call stops the task.' : ''
   return {

@@ -1,6 +1,7 @@
 import { FlotillaError } from '../../shared/errors.ts'
 import type { AssistantMessage, ToolResult } from '../../shared/messages.ts'
-import { CUT_OFF_NOTE, EMPTY_REPLY_NOTE, OVERTHOUGHT_NOTE, REPEATED_TEXT_NOTE } from './notes.ts'
+import type { Cut } from './hooks.ts'
+import { CUT_OFF_NOTE, cutNote, EMPTY_REPLY_NOTE, OVERTHOUGHT_NOTE, REPEATED_TEXT_NOTE } from './notes.ts'
 import { TaskStop } from './stop.ts'
 import type { Finish } from './turn.ts'
 
@@ -19,9 +20,15 @@ export class ReplyGuard {
   }
 
   /** Returns the note that the model needs before it goes on, if any. Throws when it has had its chance. */
-  review(reply: AssistantMessage, finish: Finish, results: ToolResult[]): string | null {
-    const repeated = finish === 'repeated'
+  review(reply: AssistantMessage, finish: Finish, results: ToolResult[], cutBy?: Cut): string | null {
+    const repeated = finish === 'repeated' || cutBy !== undefined
     const empty = !repeated && results.length === 0 && (reply.text.trim() === '' || finish === 'overthought')
+    if (cutBy && this.#repeated)
+      throw new TaskStop(
+        'hook',
+        `Stopped by the hook "${cutBy.hook}", which cut the retry too: ${cutBy.reason}`,
+        cutBy.hook,
+      )
     if (repeated && this.#repeated) throw new TaskStop('loop', 'The model kept repeating the same text.')
     if (empty && this.#empty)
       throw new FlotillaError('answer', 'The model gave an empty answer twice in a row.')
@@ -29,7 +36,7 @@ export class ReplyGuard {
     const sound = !repeated && !empty
     this.#repeated = !sound && (repeated || this.#repeated)
     this.#empty = !sound && (empty || this.#empty)
-    if (repeated) return REPEATED_TEXT_NOTE
+    if (repeated) return cutBy ? cutNote(cutBy.reason) : REPEATED_TEXT_NOTE
     if (empty) return finish === 'overthought' ? OVERTHOUGHT_NOTE : EMPTY_REPLY_NOTE
     const broken = results.length > 0 && results.every(({ status }) => status === 'invalid')
     this.#brokenTurns = broken ? this.#brokenTurns + 1 : 0

@@ -4,10 +4,10 @@ import type { Stop } from '../../shared/events.ts'
 export class TaskStop extends Error {
   readonly stop: Stop
 
-  constructor(stoppedBy: Stop['stoppedBy'], reason: string) {
+  constructor(stoppedBy: Stop['stoppedBy'], reason: string, hook?: string) {
     super(reason)
     this.name = 'TaskStop'
-    this.stop = { stoppedBy, reason }
+    this.stop = { stoppedBy, reason, ...(hook !== undefined && { hook }) }
   }
 }
 

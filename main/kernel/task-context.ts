@@ -4,6 +4,7 @@ import type { TaskSettings } from '../../shared/library.ts'
 import type { Limits } from '../../shared/limits.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { Conversation } from './conversation.ts'
+import type { Hooks } from './hooks.ts'
 import type { ImageSource } from './images.ts'
 import type { ResultLimit, Toolbox } from './toolbox.ts'
 
@@ -57,6 +58,8 @@ export interface TaskContext extends Caller {
   bounds: Bounds
   /** Adds the instructions, skills and memory that are due, within their shares of the budget. */
   brief(budget: number): Promise<void>
+  /** Absent where there are none. */
+  hooks?: Hooks
   /** Resolves when the fleet is not paused, or the task is stopped. */
   unpaused(): Promise<void>
   settings: Pick<

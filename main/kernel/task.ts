@@ -49,7 +49,7 @@ async function begin(context: TaskContext): Promise<Room> {
 }
 
 async function runTurns(context: TaskContext, room: Room, finishing: Finishing): Promise<void> {
-  const { conversation, toolbox, inbox, bounds, settings, signal } = context
+  const { conversation, toolbox, inbox, bounds, settings, signal, hooks } = context
   await context.brief(room.budget)
   await lookFirst(context, room)
   const replies = new ReplyGuard()
@@ -62,6 +62,8 @@ async function runTurns(context: TaskContext, room: Room, finishing: Finishing):
         'max_turns',
         `The task reached its limit of ${turns === 1 ? '1 turn' : `${turns} turns`}.`,
       )
+    if (hooks) await hooks.beforeTurn()
+    signal.throwIfAborted()
     inbox.deliver(room.result)
     await context.brief(room.budget)
     const deadline = bounds.checkDeadline()
@@ -70,7 +72,8 @@ async function runTurns(context: TaskContext, room: Room, finishing: Finishing):
         { source: 'note', text: deadlineNote(deadline) },
       ])
 
-    const { reply, finish } = await fittedTurn(context, room, settings.thinking && replies.mayThink)
+    const { reply, finish, cutBy } = await fittedTurn(context, room, settings.thinking && replies.mayThink)
+    if (hooks) await hooks.afterTurn(reply, finish)
     if (calls.frame !== conversation.frame)
       calls = { frame: conversation.frame, guard: new CallGuard(toolbox) }
     const terms = { ...room.result, readFirst: mustReadFirst(room, conversation.frame) }
@@ -79,8 +82,10 @@ async function runTurns(context: TaskContext, room: Room, finishing: Finishing):
     if (finish === 'aborted')
       throw new FlotillaError('engine', 'The engine ended the reply before it was finished.')
     calls.guard.check()
-    const note = replies.review(reply, finish, results)
-    if (note !== null) conversation.addNote(note)
+    const note = replies.review(reply, finish, results, cutBy)
+    if (note !== null && cutBy)
+      conversation.add({ id: randomUUID(), role: 'user', source: 'note', about: 'hook', text: note })
+    else if (note !== null) conversation.addNote(note)
     else if (room.untrained && results.length === 0 && isEmptyClaim(conversation.messages))
       conversation.add({
         id: randomUUID(),
@@ -89,7 +94,7 @@ async function runTurns(context: TaskContext, room: Room, finishing: Finishing):
         about: 'claim',
         text: NO_CHANGE_NOTE,
       })
-    else if (results.length === 0 && (await finishing.settle(room.result))) return
+    else if (results.length === 0 && !hooks?.steering && (await finishing.settle(room.result))) return
   }
 }
 

@@ -2,6 +2,7 @@ import type { AskAnswer, AskRequest } from '../../shared/asks.ts'
 import type { Job } from '../../shared/events.ts'
 import type { CheckRun, DoneCheck } from '../../shared/limits.ts'
 import type { Sighting, ToolCall, ToolResult } from '../../shared/messages.ts'
+import type { CallHooks } from './hooks.ts'
 
 /** A result's text is clipped to both. */
 export interface ResultLimit {
@@ -12,6 +13,7 @@ export interface ResultLimit {
 export interface CallContext extends ResultLimit {
   /** A file that the session has never seen is then shown instead of overwritten. */
   readFirst?: boolean
+  hooks?: CallHooks
   signal: AbortSignal
   /** Waits for the user. Resolves with null when the task is stopped first. */
   ask(request: AskRequest): Promise<AskAnswer | null>
@@ -21,7 +23,7 @@ export interface CallContext extends ResultLimit {
   output(tail: string): void
 }
 
-export type CheckContext = Pick<CallContext, keyof ResultLimit | 'signal' | 'output'>
+export type CheckContext = Pick<CallContext, keyof ResultLimit | 'signal' | 'output' | 'hooks'>
 
 export interface Look {
   /** The project's files, or for a large one some of what its top folder holds. */

@@ -2,14 +2,15 @@ import { randomUUID } from 'node:crypto'
 import type { AssistantMessage } from '../../shared/messages.ts'
 import { estimateTokens } from '../../shared/tokens.ts'
 import type { TurnEvent, TurnResult } from '../engine/engine.ts'
+import type { Cut } from './hooks.ts'
 import { imageData } from './images.ts'
 import { callModel } from './model-call.ts'
 import { repeatsItself } from './repetition.ts'
 import type { TaskContext } from './task-context.ts'
 import type { Room } from './window.ts'
 
-/** `repeated` and `overthought` are the kernel's own cuts. */
-export type Finish = TurnResult['finish'] | 'repeated' | 'overthought'
+/** `repeated` and `overthought` are the kernel's own cuts, and `cut` is a hook's. */
+export type Finish = TurnResult['finish'] | 'repeated' | 'overthought' | 'cut'
 
 /** The guards look at a reply each time it has grown by this much. */
 const GUARD_CHARS = 64
@@ -19,7 +20,7 @@ export async function takeTurn(
   context: TaskContext,
   room: Room,
   { input, thinking }: { input: number; thinking: boolean },
-): Promise<{ reply: AssistantMessage; finish: Finish }> {
+): Promise<{ reply: AssistantMessage; finish: Finish; cutBy?: Cut }> {
   const { key, conversation, settings, signal, clock, record } = context
   const { model, maxOutput, maxThought } = room
   const reply: AssistantMessage = { id: randomUUID(), role: 'assistant', text: '', thought: '', calls: [] }
@@ -72,6 +73,12 @@ export async function takeTurn(
     topP: settings.top_p,
     thinking,
   }
+  const endWatch = context.hooks?.watchReply(
+    reply,
+    () => firstTokenAt !== null,
+    () => cut.abort('cut'),
+  )
+  let cutBy: Cut | undefined
   const { finish } = await callModel(context, {
     request,
     model,
@@ -80,6 +87,8 @@ export async function takeTurn(
     cut: cut.signal,
     onEvent,
     onEnd,
+  }).finally(() => {
+    cutBy = endWatch?.() ?? undefined
   })
-  return { reply, finish: cut.signal.aborted && !signal.aborted ? cut.signal.reason : finish }
+  return { reply, finish: cut.signal.aborted && !signal.aborted ? cut.signal.reason : finish, cutBy }
 }

@@ -4,6 +4,7 @@ import { isMap, isNode, isScalar, type Pair, Scalar } from 'yaml'
 import { parseCount } from '../../shared/quantities.ts'
 import { DEFAULT_SETTINGS, MODES, PROFILES, type Settings, settingsSchema } from '../../shared/settings.ts'
 import { type ConfigDocument, NULL_WORDS, type Problem } from './config-document.ts'
+import { hooksProblem, readHooks } from './config-hooks.ts'
 import { keyOf, kindsProblem, quoted, type Reading, readKinds, readTools, resolved } from './config-kinds.ts'
 import { readRules, rulesProblem } from './config-rules.ts'
 import { nearestKey } from './nearest-key.ts'
@@ -11,7 +12,6 @@ import { nearestKey } from './nearest-key.ts'
 type Key = keyof Settings
 
 const KEYS = Object.keys(DEFAULT_SETTINGS)
-const UNSUPPORTED = ['hooks']
 
 /** For the keys whose schema has no message of its own. */
 const EXPECTED: Partial<Record<Key, string>> = {
@@ -48,6 +48,7 @@ export function readValues({ document, syntaxProblems, lineAt }: ConfigDocument)
 export function valueProblem(key: string, value: unknown): string | null {
   if (!isKey(key)) return unknownKey(key)
   const { error } = settingsSchema.shape[key].safeParse(value)
+  if (!error && key === 'hooks') return hooksProblem(settingsSchema.shape.hooks.parse(value))
   if (!error && key === 'rules') return rulesProblem(settingsSchema.shape.rules.parse(value))
   if (!error) return key === 'kinds' ? kindsProblem(settingsSchema.shape.kinds.parse(value)) : null
   if (typeof DEFAULT_SETTINGS[key] === 'boolean') return `${key} must be true or false`
@@ -58,6 +59,7 @@ function readPair(settings: Settings, pair: Pair, reading: Reading): void {
   const key = keyOf(pair)
   if (key === 'children_hide') settings.children_hide = readTools(pair, reading)
   else if (key === 'rules') settings.rules = readRules(pair, reading)
+  else if (key === 'hooks') settings.hooks = readHooks(pair, reading)
   else if (key === 'kinds') settings.kinds = readKinds(pair, reading)
   else {
     const message = isKey(key) ? assign(settings, key, resolved(pair.value, reading)) : unknownKey(key)
@@ -105,7 +107,5 @@ export function typed(key: Key, text: string): unknown {
 }
 
 function unknownKey(key: string): string {
-  if (UNSUPPORTED.includes(key))
-    return `${key} are not supported in this version, and would not be applied. Remove the "${key}" key.`
   return `${quoted(key)} is not a setting. The nearest is "${nearestKey(key, KEYS)}": correct it, or remove the line.`
 }

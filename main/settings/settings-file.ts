@@ -3,10 +3,12 @@ import { mkdir } from 'node:fs/promises'
 import { basename, dirname, resolve } from 'node:path'
 import type { Document } from 'yaml'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
+import type { Hook } from '../../shared/hooks.ts'
 import type { Rule } from '../../shared/rules.ts'
 import { DEFAULT_SETTINGS, type Settings, type SettingsPatch } from '../../shared/settings.ts'
 import { writeAtomic } from '../workspace/atomic-write.ts'
 import { applyPatch, editedText, type Problem, parseConfigDocument } from './config-document.ts'
+import { removeHook, saveHook } from './config-hooks.ts'
 import { addRule, removeRule } from './config-rules.ts'
 import { type ConfigText, decodeConfig, encodeConfig } from './config-text.ts'
 import { readValues, valueProblem } from './config-values.ts'
@@ -57,6 +59,17 @@ export class SettingsFile {
     return this.#edit((document) => {
       if (!removeRule(document, id)) throw new FlotillaError('input', `${this.path} has no rule "${id}".`)
     })
+  }
+
+  saveHook(hook: Hook, replaces?: string): Promise<void> {
+    return this.#edit((document) => {
+      check('hooks', [...this.read().settings.hooks.filter(({ id }) => id !== replaces), hook])
+      saveHook(document, hook, replaces)
+    })
+  }
+
+  removeHook(id: string): Promise<void> {
+    return this.#edit((document) => removeHook(document, id))
   }
 
   /** Writes a commented template if there is no file. */

@@ -49,6 +49,11 @@ const COMMENTS: Record<keyof Settings, string> = {
     '- {id: no-push, tool: shell, command: "^git push", verdict: deny, reason: "I push myself"}',
     '- {id: migrations, tool: [write, edit], path: "db/migrations/**", verdict: ask}',
   ].join('\n# '),
+  hooks: [
+    'Commands that get an event as JSON on standard input, and may answer in JSON. For example:',
+    'hooks:',
+    '- {id: guard, event: before_tool_call, tool: shell, command: ~/bin/guard, required: true}',
+  ].join('\n# '),
   kinds: [
     `Your own kinds of session, beside ${Object.keys(BUILT_IN_KINDS).join(', ')}. For example:`,
     'kinds:',
@@ -59,9 +64,9 @@ const COMMENTS: Record<keyof Settings, string> = {
   ].join('\n# '),
 }
 
-/** `kinds` and `rules` are left empty, so that one can be typed straight below. */
+/** `kinds`, `rules` and `hooks` are left empty, so that one can be typed straight below. */
 function defaultLine(key: keyof Settings): string {
-  if (key === 'kinds' || key === 'rules') return `${key}:`
+  if (key === 'kinds' || key === 'rules' || key === 'hooks') return `${key}:`
   return `${key}: ${key === 'children_hide' ? '[]' : DEFAULT_SETTINGS[key]}`
 }
 

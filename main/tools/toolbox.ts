@@ -130,7 +130,8 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
       const result = await dispatch(call, toolContext, context, options).catch((error) =>
         failure(error, call, context),
       )
-      return { ...result, text: clip(result.text, context) }
+      const passed = context.hooks ? await context.hooks.afterCall(call, result) : result
+      return { ...passed, text: clip(passed.text, context) }
     },
     realCall: (call) => (builtIn(call) ? call : (options.further?.realCall(call) ?? call)),
     runCheck: (check, context) =>
@@ -169,13 +170,22 @@ async function dispatch(
   if (!tool) {
     const found = await further?.find(call, context.signal)
     if (found && 'status' in found) return found
-    if (found) return runFurther(found, context, { allows, permissions, started: () => caller.started() })
+    if (found)
+      return runFurther(found, context, {
+        allows,
+        permissions,
+        started: () => caller.started(),
+        hook: () => caller.hooks?.beforeCall(call, found.name, call.arguments),
+      })
     const names = TOOLS.map(({ name }) => name).filter(allows)
     return invalid(`There is no tool "${call.name}". The tools are ${names.join(', ')}.`)
   }
   if (!allows(tool.name)) return denied(`The ${tool.name} tool is turned off in this session.`)
   const parsed = parseArguments(tool, call.arguments)
   if ('problem' in parsed) return invalid(parsed.problem)
+  const hooked = caller.hooks && (await caller.hooks.beforeCall(call, tool.name, parsed.args))
+  if (hooked?.deny) return denied(hooked.deny)
+  if (hooked && context.signal.aborted) return NOT_STARTED
   const guard = await openGuard({ ...context, permissions }, tool.name)
   const { path } = parsed.args
   const place = typeof path === 'string' ? await locate(context, path) : undefined
@@ -186,7 +196,7 @@ async function dispatch(
   // A rule can ask before a tool that touches nothing. A write with no intent has refused itself.
   const intent = step.intent ?? (tool.kind === 'read' ? bareIntent(tool.name, call) : null)
   const cleared = intent
-    ? await clear(intent, { ...context, permissions, guard, tool: tool.name })
+    ? await clear(intent, { ...context, permissions, guard, tool: tool.name, hookAsks: hooked?.ask })
     : 'allowed'
   if (typeof cleared !== 'string') return cleared
   if (context.signal.aborted) return NOT_STARTED

@@ -1,3 +1,4 @@
+import { TrustDialog } from '../hooks/TrustDialog.tsx'
 import { UndoDialog } from '../review/UndoDialog.tsx'
 import './app.css'
 import type { ReactNode } from 'react'
@@ -70,6 +71,8 @@ function Dialogs(): ReactNode {
       return <WorktreeDialog />
     case 'image':
       return <ImageViewer />
+    case 'trust':
+      return <TrustDialog />
     case 'erase':
       return <EraseDialog />
     case 'palette':

@@ -4,6 +4,7 @@ import type { AppState, Push } from '../../shared/commands.ts'
 import { messageOf } from '../../shared/errors.ts'
 import { useApiStatus } from '../api/use-api.ts'
 import { runCommand } from '../commands/commands.ts'
+import { noteExtensionsChanged } from '../hooks/revision.ts'
 import { keepTrial } from '../limits/use-checks.ts'
 import { openSession, showSession } from '../store/actions.ts'
 import { batchByFrame } from '../store/batch.ts'
@@ -23,6 +24,7 @@ export async function connect(): Promise<void> {
     if (push.type === 'menu') return runCommand(push.action, push.target ?? useStore.getState().open)
     if (push.type === 'navigate') return openSession(push.session, push.key)
     if (push.type === 'api') return useApiStatus.setState({ status: push.status })
+    if (push.type === 'extensions-changed' || push.type === 'mcp-changed') return noteExtensionsChanged()
     if (push.type === 'trial') return keepTrial(push)
     if (push.type === 'session') seedDraft(push.session, push.draft)
     if (push.type === 'draft') return seedDraft(push.session, push.text)
@@ -35,6 +37,8 @@ export async function connect(): Promise<void> {
     if (app) openFirst(app)
   })
 
+  // An editor or the command line may have changed them.
+  window.addEventListener('focus', noteExtensionsChanged)
   window.addEventListener('blur', flushDrafts)
   window.addEventListener('pagehide', flushDrafts)
 

@@ -3,6 +3,7 @@ import { hasPlan } from '../../shared/plan.ts'
 import { isRunning, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
 import { pendingIds } from '../attachments/pending.ts'
+import { TrustNotice } from '../hooks/TrustNotice.tsx'
 import { DeadlineNotice } from '../limits/DeadlineNotice.tsx'
 import { LimitsControl, LimitTags } from '../limits/LimitsControl.tsx'
 import { act, canStop, followTranscript, showDialog, stopTask } from '../store/actions.ts'
@@ -54,6 +55,13 @@ export function SessionComposer({ session, state }: { session: string; state: Se
       <WorktreeDock session={session} state={state} />
       {state.queue.length > 0 && <Queue session={session} queue={state.queue} running={running} />}
       <DeadlineNotice session={session} />
+      {state.project !== null && (
+        <TrustNotice
+          project={state.project}
+          folder={worktree?.phase === 'ready' ? worktree.folder : state.project}
+          revision={running}
+        />
+      )}
       {paused && (
         <div className="dock-notice row">
           <span className="grow">All tasks are paused.</span>

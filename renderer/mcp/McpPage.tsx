@@ -1,7 +1,9 @@
+import { useExtensionsRevision } from '../hooks/revision.ts'
+import { TrustNotice } from '../hooks/TrustNotice.tsx'
 import './mcp.css'
 import { Pencil, Play, RotateCw, Trash2 } from 'lucide-react'
 import { Switch } from 'radix-ui'
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, useRef, useState } from 'react'
 import type { McpServerView } from '../../shared/mcp.ts'
 import { ExtensionList } from '../extensions/ExtensionList.tsx'
 import { ExtensionPage, useExtensionProject } from '../extensions/ExtensionPage.tsx'
@@ -14,26 +16,10 @@ import { ErrorText } from '../ui/ErrorText.tsx'
 import { ServerDetails } from './ServerDetails.tsx'
 import { ServerForm } from './ServerForm.tsx'
 
-/** Rises when a server or a project's trust changes, and when the user returns from an editor. */
-function useRevision(): number {
-  const [revision, setRevision] = useState(0)
-  useEffect(() => {
-    const raise = (): void => setRevision((last) => last + 1)
-    const unsubscribe = window.flotilla.subscribe(
-      ({ type }) => /^(mcp|extensions)-changed$/.test(type) && raise(),
-    )
-    window.addEventListener('focus', raise)
-    return () => {
-      unsubscribe()
-      window.removeEventListener('focus', raise)
-    }
-  }, [])
-  return revision
-}
-
 export function McpPage(): ReactNode {
   const project = useExtensionProject()
-  const reply = useAnswer({ type: 'mcp.list', project }, useRevision())
+  const revision = useExtensionsRevision()
+  const reply = useAnswer({ type: 'mcp.list', project }, revision)
   /** A null id is a new server. */
   const [form, setForm] = useState<{ id: string | null; text: string } | null>(null)
   const add = useRef<HTMLButtonElement>(null)
@@ -105,6 +91,7 @@ export function McpPage(): ReactNode {
         </div>
       }
     >
+      {project !== null && <TrustNotice project={project} folder={project} always />}
       <ErrorText error={error ?? (reply?.ok === false ? reply.error.message : null)} />
       {form?.id === null && (
         <ServerForm

@@ -1,3 +1,4 @@
+import { TrustNotice } from '../hooks/TrustNotice.tsx'
 import './session.css'
 import { Switch } from 'radix-ui'
 import { type ReactNode, useEffect, useId, useMemo, useState } from 'react'
@@ -152,6 +153,7 @@ export function NewSession(): ReactNode {
               <Switch.Thumb />
             </Switch.Root>
           </div>
+          {project !== null && <TrustNotice project={project} folder={project} />}
           <div className="new-session-notes hint" role="status">
             {worktree.hint && <p>{worktree.hint}</p>}
             {scratch && <p>{SCRATCH_HINT}</p>}

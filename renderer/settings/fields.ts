@@ -11,7 +11,10 @@ import {
 import { MODE_TEXT } from '../composer/modes.ts'
 import { CEILING_RULE, isNone } from '../limits/fields.ts'
 
-export type FieldKey = Exclude<keyof Settings, 'model' | 'endpoint' | 'vision_model' | 'kinds' | 'rules'>
+export type FieldKey = Exclude<
+  keyof Settings,
+  'model' | 'endpoint' | 'vision_model' | 'kinds' | 'rules' | 'hooks'
+>
 
 export const SECTIONS = [
   'Model',

@@ -7,11 +7,13 @@ import {
   type LucideIcon,
   MessagesSquare,
   Monitor,
+  Package,
   Plug,
   ScanText,
   ScrollText,
   ShieldCheck,
   WandSparkles,
+  Webhook,
 } from 'lucide-react'
 import type { ComponentType } from 'react'
 import { create } from 'zustand'
@@ -19,6 +21,8 @@ import { ApiPage } from '../api/ApiPage.tsx'
 import { InstructionsPage } from '../extensions/InstructionsPage.tsx'
 import { MemoryPage } from '../extensions/MemoryPage.tsx'
 import { SkillsPage } from '../extensions/SkillsPage.tsx'
+import { BundlesPage } from '../hooks/BundlesPage.tsx'
+import { HooksPage } from '../hooks/HooksPage.tsx'
 import { McpPage } from '../mcp/McpPage.tsx'
 import { ApprovalsPage } from '../rules/ApprovalsPage.tsx'
 import { RulesPage } from '../rules/RulesPage.tsx'
@@ -46,6 +50,8 @@ export const PAGES: Page[] = [
   { name: 'Skills', icon: WandSparkles, group: 'Extend', Content: SkillsPage },
   { name: 'Memory', icon: Bookmark, group: 'Extend', Content: MemoryPage },
   { name: 'MCP servers', icon: Plug, group: 'Extend', Content: McpPage },
+  { name: 'Hooks', icon: Webhook, Content: HooksPage, group: 'Extend' },
+  { name: 'Bundles', icon: Package, Content: BundlesPage, group: 'Extend' },
   { name: 'Local API', icon: Cable, group: 'Extend', Content: ApiPage },
 ]
 

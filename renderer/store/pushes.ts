@@ -57,6 +57,7 @@ function applyPush(synced: Synced, push: Push): Synced {
     case 'api':
     case 'trial':
     case 'mcp-changed':
+    case 'extensions-changed':
     case 'draft':
     case 'menu':
     case 'navigate':

@@ -12,6 +12,7 @@ export type DialogName =
   | 'undo'
   | 'erase'
   | 'image'
+  | 'trust'
   | 'reminders'
   | 'project'
   | 'worktree'

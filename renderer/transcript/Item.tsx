@@ -3,6 +3,7 @@ import { memo, type ReactNode } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
 import { ONLY_TEXT } from '../../shared/vision.ts'
 import { GivenRow } from '../extensions/GivenRow.tsx'
+import { HookRow } from '../hooks/HookRow.tsx'
 import { UserNote } from '../reminders/UserNote.tsx'
 import { RewindRow } from '../review/RewindRow.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
@@ -101,6 +102,8 @@ function bodyOf({ session, item, tail, earlier, closing }: Props): ReactNode {
       )
     case 'tool':
       return <ToolRow session={session} item={item} />
+    case 'hook':
+      return <HookRow item={item} />
     case 'check':
       return <CheckRow item={item} />
     case 'compaction':

@@ -79,7 +79,12 @@ export function Transcript({ session }: { session: string }): ReactNode {
           >
             {(item, index) => {
               let after = index + 1
-              while (isFilesOnly(shown[after]) || (item.kind === 'outcome' && isUpkeep(shown[after]))) after++
+              while (
+                isFilesOnly(shown[after]) ||
+                (item.kind !== 'hook' && shown[after]?.kind === 'hook') ||
+                (item.kind === 'outcome' && isUpkeep(shown[after]))
+              )
+                after++
               const next = shown[after]
               return (
                 <Item

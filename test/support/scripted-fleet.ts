@@ -1,4 +1,5 @@
 import { onTestFinished } from 'vitest'
+import { bundledIn } from '../../main/extensions/loadout.ts'
 import { Fleet } from '../../main/fleet/fleet.ts'
 import { openDatabase } from '../../main/store/database.ts'
 import { Store } from '../../main/store/store.ts'
@@ -20,6 +21,7 @@ export function openScriptedFleet(replies: ScriptedReply[] = [], files: Record<s
     const fleet = new Fleet({
       store,
       dataDir: folders.dataDir,
+      bundled: async (project) => bundledIn(folders.dataDir, project),
       now: () => clocks.now(),
       monotonic: () => clocks.monotonic(),
       settings: () => ({ settings, error: null }),

@@ -60,8 +60,8 @@ describe('reading', () => {
   it.each([
     ['contxt: 4096', '"contxt" is not a setting. The nearest is "context"'],
     ['maxTurns: 5', 'The nearest is "max_turns"'],
-    ['hooks:\n  - {event: ask}', 'hooks are not supported'],
-    ['hooks: []', 'hooks are not supported'],
+    ['hooks: [{event: ask}]', "A hook's command is missing"],
+    ['hooks: say done', 'hooks must be a list'],
     ['context: 32k', 'context must be auto or a whole number from 512 to 4194304, not "32k"'],
     ['max_turns: 4.000', 'max_turns must be a whole number'],
     ['gpu: none', 'gpu must be true or false'],

@@ -1,0 +1,49 @@
+import { dialog } from 'electron'
+import type { CommandType } from '../../shared/commands.ts'
+import type { Core } from '../core.ts'
+import { bundleEntries } from '../extensions/bundles/entries.ts'
+import { installBundle, previewBundle, removeBundle, switchBundle } from '../extensions/bundles/install.ts'
+import { hookEntries } from '../extensions/hooks/entries.ts'
+import { revokeTrust, trustedProjects } from '../extensions/trust.ts'
+import { grantTrust, trustFileText, viewTrust } from '../extensions/trust-view.ts'
+import type { AppStatePublisher } from './app-state.ts'
+import type { Handlers } from './ipc.ts'
+import type { Windows } from './windows.ts'
+
+type HookCommand = Extract<CommandType, `${'hooks' | 'bundles' | 'trust'}.${string}`>
+
+export function hookCommands(
+  { fleet, settings }: Core,
+  state: AppStatePublisher,
+  windows: Windows,
+  dataDir: string,
+): Pick<Handlers, HookCommand> {
+  async function change(make: () => void | Promise<void>): Promise<void> {
+    await make()
+    state.settingsChanged()
+    fleet.redraw()
+    windows.broadcast({ type: 'extensions-changed' })
+  }
+  return {
+    'hooks.list': ({ project }) =>
+      hookEntries(dataDir, project, settings.read().settings.hooks, fleet.sessions()),
+    'hooks.save': ({ hook, replaces }) => change(() => settings.saveHook(hook, replaces)),
+    'hooks.remove': ({ id }) => change(() => settings.removeHook(id)),
+    'bundles.list': ({ project }) => bundleEntries(dataDir, project),
+    async 'bundles.preview'({ source }, viewer) {
+      if (source !== undefined) return previewBundle(dataDir, source)
+      const { filePaths } = await viewer.withDialog((window) =>
+        dialog.showOpenDialog(window, { title: "Choose a bundle's folder", properties: ['openDirectory'] }),
+      )
+      return filePaths[0] === undefined ? null : previewBundle(dataDir, filePaths[0])
+    },
+    'bundles.install': ({ source, hash }) => change(() => installBundle(dataDir, source, hash)),
+    'bundles.switch': ({ name, on }) => change(() => switchBundle(dataDir, name, on)),
+    'bundles.remove': ({ name }) => change(() => removeBundle(dataDir, name)),
+    'trust.read': (site) => viewTrust(dataDir, site),
+    'trust.file': (command) => trustFileText(dataDir, command, command.path),
+    'trust.grant': (command) => change(() => grantTrust(dataDir, command, command.hash)),
+    'trust.revoke': ({ project }) => change(() => revokeTrust(dataDir, project)),
+    'trust.list': () => trustedProjects(dataDir),
+  }
+}
