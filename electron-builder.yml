@@ -30,6 +30,9 @@ files:
   - "!node_modules/pdfjs-dist/{build,iccs,image_decoders,legacy,types,wasm,web}{,/**}"
   - "!node_modules/@napi-rs/canvas*{,/**}"
   - "!node_modules/{fflate/{umd,lib},csv-parse/dist}{,/**}"
+  # HEIC is decoded by the one build that has its WebAssembly inside it.
+  - "!node_modules/libheif-js/libheif{,/**}"
+  - "!node_modules/libheif-js/libheif-wasm/{libheif.js,libheif.wasm,libheif-bundle.mjs}"
   - "!node_modules/**/*.{map,d.mts,d.cts}"
 
 # The engine's worker runs on a plain Node, which cannot read the archive. The system, too, can load

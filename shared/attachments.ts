@@ -41,6 +41,9 @@ export type Attachment = ImageAttachment | DocumentAttachment
 
 export const isImage = (attachment: Attachment): attachment is ImageAttachment => attachment.kind === 'image'
 
+/** The tools that a chat gets with its first attachment. They then reach nothing else. */
+export const ATTACHMENT_TOOLS = ['read', 'search', 'look', 'query']
+
 export const ATTACHMENT_PREFIX = 'attachment:'
 
 /** What a model writes in place of a path. */

@@ -22,7 +22,7 @@ export const BUILT_IN_KINDS: Record<string, Kind> = {
     tools: ['read', 'search', 'query', 'look', 'ask-user', 'delegate', 'session-status'],
     instructions: 'You can only read and search. Your answer is what you found, with the files that show it.',
   },
-  chat: { description: 'Talks, with no project and no tools.', tools: [] },
+  chat: { description: 'Talks, with no project. It reads only what you attach.', tools: [] },
 }
 
 /** The built-in kinds, then the user's own. */

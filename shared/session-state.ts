@@ -97,6 +97,8 @@ export interface SessionState extends SessionOrigin, ConversationState, Reminder
   deleted: boolean
   toolsOff: string[]
   memories: MemoryChoices
+  /** A prompt has come with attachments. */
+  attached: boolean
   /** Only a root has any. They hold for its whole tree. */
   approvals: Approval[]
   /** Its own, where its tools work in place of the project. A child has none: it works in its parent's folder. */
@@ -153,6 +155,7 @@ export const EMPTY_SESSION: SessionState = {
   deleted: false,
   toolsOff: [],
   memories: {},
+  attached: false,
   approvals: [],
   worktree: null,
   model: null,
@@ -258,7 +261,8 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
       return { spent: state.spent + event.spent }
     case 'prompt-queued': {
       const { first, ...prompt } = payloadOf(event)
-      return { queue: first ? [prompt, ...state.queue] : [...state.queue, prompt] }
+      const attached = state.attached || prompt.attachments !== undefined
+      return { attached, queue: first ? [prompt, ...state.queue] : [...state.queue, prompt] }
     }
     case 'prompt-steered':
       return {
@@ -316,7 +320,14 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
       const { message } = event
       const reported = message.role === 'user' ? message.child : undefined
       const notes = withoutNote(state.notes, message.role === 'user' ? message.noteId : undefined)
-      return { headId: message.id, notes, reports: state.reports.filter(({ child }) => child !== reported) }
+      // A fork's messages come with no prompts.
+      const attached = state.attached || (message.role === 'user' && message.attachments !== undefined)
+      return {
+        headId: message.id,
+        attached,
+        notes,
+        reports: state.reports.filter(({ child }) => child !== reported),
+      }
     }
     case 'note-added':
       return { notes: [...withoutNote(state.notes, event.noteId), payloadOf(event)] }

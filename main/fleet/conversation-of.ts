@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { SessionEvent } from '../../shared/events.ts'
+import type { Frame } from '../../shared/messages.ts'
 import { Conversation } from '../kernel/conversation.ts'
 import { systemPrompt } from '../kernel/system-prompt.ts'
 import { TOOL_SPECS } from '../tools/toolbox.ts'
@@ -7,18 +8,23 @@ import { allowsTool } from './permissions.ts'
 import type { Session } from './session.ts'
 
 /** The session's conversation as the log has it. A session with none gets a new frame, over the tools that it may use. */
-export function conversationOf({ log, host, lineage }: Session): Conversation {
+export function conversationOf(session: Session): Conversation {
+  const { log, host } = session
   const { frameId, headId } = log.state
   const record = (...events: SessionEvent[]): void => log.record(...events)
   if (frameId !== null)
     return new Conversation(host.store.frame(frameId), headId ? host.store.branch(headId) : [], record)
+  const frame = newFrame(session)
+  log.record({ type: 'frame-started', frame })
+  return new Conversation(frame, [], record)
+}
+
+export function newFrame({ log, host, lineage }: Session): Frame {
   const tools = TOOL_SPECS.filter(({ name }) => allowsTool(lineage, name))
-  const frame = {
+  return {
     id: randomUUID(),
     system: systemPrompt(process.platform, log.state),
     tools,
     createdAt: host.now(),
   }
-  log.record({ type: 'frame-started', frame })
-  return new Conversation(frame, [], record)
 }

@@ -3,6 +3,7 @@ import type { Conversation } from '../kernel/conversation.ts'
 import { CUT_OFF_NOTE } from '../kernel/notes.ts'
 import type { Inbox } from '../kernel/task-context.ts'
 import { Excerpt } from '../workspace/excerpt.ts'
+import { documentNotes, offerAttachmentTools } from './prompt-attachments.ts'
 import type { Session } from './session.ts'
 import { waitingNotes } from './user-notes.ts'
 
@@ -17,8 +18,10 @@ export function inboxOf(session: Session, conversation: Conversation, signal: Ab
         for (const note of waitingNotes(session))
           conversation.add({ id: randomUUID(), role: 'user', ...note })
       for (const { promptId, text, attachments } of steering()) {
+        offerAttachmentTools(session, conversation)
         conversation.addWith({ type: 'prompt-delivered', promptId }, [
           { source: 'prompt', text, follows: true, ...(attachments && { attachments }) },
+          ...documentNotes(attachments),
         ])
       }
       if (midAnswer) return

@@ -3,6 +3,7 @@ import type { Message, UserMessage } from '../../shared/messages.ts'
 import { checkNote, outcomeNote, PLAN_NOTE, restoredNote } from '../kernel/notes.ts'
 import { modeOf } from './permissions.ts'
 import { planEndedNote } from './plan.ts'
+import { documentNotes } from './prompt-attachments.ts'
 import type { Session } from './session.ts'
 import { waitingNotes } from './user-notes.ts'
 
@@ -34,6 +35,7 @@ export function leadIn(
       ...(prompt.follows && { follows: true }),
       ...(prompt.reminder && { reminder: prompt.reminder.by }),
     },
+    ...documentNotes(prompt.attachments),
   ]
 }
 

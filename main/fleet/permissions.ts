@@ -1,5 +1,6 @@
 /** What a session may do. It is worked out at every call, so a child never has more than its parent has now. */
 
+import { ATTACHMENT_TOOLS } from '../../shared/attachments.ts'
 import type { ToolSwitch } from '../../shared/commands.ts'
 import { kindAllows, TOOL_NAMES } from '../../shared/kinds.ts'
 import { isMcpTool } from '../../shared/mcp.ts'
@@ -34,7 +35,8 @@ export function toolSwitches(lineage: Lineage, offered: string[]): ToolSwitch[] 
 
 function couldAllow(lineage: Lineage, tool: string): boolean {
   const [own, ...ancestors] = lineage
-  if (own === undefined || own.project === null) return false
+  if (own === undefined) return false
+  if (own.project === null) return own.attached && ATTACHMENT_TOOLS.includes(tool)
   if (tool === 'delegate' && (own.scratch || ancestors.length >= MAX_DEPTH)) return false
   if (tool === 'remind' && !takesReminders(own)) return false
   return kindAllows(own.overlay, tool) && (ancestors.length === 0 || allowsTool(ancestors, tool))

@@ -8,6 +8,7 @@ import { conversationOf } from './conversation-of.ts'
 import { inboxOf } from './inbox.ts'
 import { leadIn } from './lead-in.ts'
 import { checkProject } from './project.ts'
+import { offerAttachmentTools } from './prompt-attachments.ts'
 import { mendConversation } from './recovery.ts'
 import type { Session } from './session.ts'
 import { offerMcpTools } from './session-mcp.ts'
@@ -36,6 +37,7 @@ export async function runPrompt(
     const settings = taskSettings(host, stored, log.state.model, prompt.settings)
     const conversation = conversationOf(session)
     if (conversation.openCalls().length > 0) mendConversation(log, conversation)
+    offerAttachmentTools(session, conversation)
     const first = log.state.task === null || log.state.headId === null
     conversation.addWith(
       { type: 'task-started', promptId: prompt.promptId, maxTurns: limits.maxTurns(settings) },

@@ -123,7 +123,7 @@ export class Session {
 
   get toolbox(): SessionToolbox {
     this.#toolbox ??= createToolbox({
-      // A session with no project is allowed no tool.
+      // A session with no project reaches only its attachments.
       project: this.folder ?? '',
       dataDir: this.host.dataDir,
       mode: () => modeOf(this.lineage),
@@ -216,6 +216,7 @@ export class Session {
     this.#followCalls(event)
     this.limits.onEvent(event)
     noteCreated(this, event)
+    if (event.type === 'prompt-cancelled' && this.log.state.attached) this.host.images.planSweep()
     this.host.publish({ type: 'event', session: this.id, event })
     this.notice(event)
     if (event.type === 'mode-changed' || event.type === 'tools-changed' || event.type === 'deleted') {

@@ -3,6 +3,7 @@
 import { readFile, stat } from 'node:fs/promises'
 import { type Attachment, type AttachmentSource, sizeProblem } from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
+import { checkDocument } from '../documents/attached.ts'
 import { causeOf } from '../workspace/file-errors.ts'
 import { imageFormat } from './header.ts'
 import { tidyName } from './names.ts'
@@ -43,5 +44,10 @@ export async function takeIn(
     const { data, ...shape } = await prepareImage(bytes, name)
     return images.put(holder, data, { kind: 'image', name, source, ...shape } as const)
   }
-  throw new FlotillaError('input', `${name} is not an image.`)
+  return images.put(holder, bytes, {
+    kind: 'document',
+    name,
+    source,
+    ...(await checkDocument(name, bytes)),
+  } as const)
 }

@@ -41,7 +41,7 @@ export class ImageStore {
     const name = freeName(description.name, hash, others)
     const attachment = { ...description, id: randomUUID(), hash, name, bytes: data.length }
     this.references.set(holder, attachment, 'held', this.#now())
-    this.#plan(this.#now())
+    this.planSweep()
     const path = join(this.#folder, hash)
     try {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 })
@@ -56,7 +56,7 @@ export class ImageStore {
   /** Puts a reference in its holder's composer, or takes it back. */
   mark(holder: string, attachment: Attachment, state: 'pending' | 'removed'): void {
     this.references.set(holder, attachment, state, this.#now())
-    if (state === 'removed') this.#plan(this.#now())
+    if (state === 'removed') this.planSweep()
     for (const listener of this.#markListeners) listener()
   }
 
@@ -104,7 +104,7 @@ export class ImageStore {
       if (written <= until) this.#remove(name)
       else next = Math.min(next, written)
     }
-    if (Number.isFinite(next)) this.#plan(next)
+    if (Number.isFinite(next)) this.planSweep(next)
   }
 
   close(): void {
@@ -113,7 +113,7 @@ export class ImageStore {
   }
 
   /** One timer, for whichever grace ends first. */
-  #plan(since: number): void {
+  planSweep(since = this.#now()): void {
     const sweep = (): void => {
       try {
         this.sweep()

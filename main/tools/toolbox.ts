@@ -17,6 +17,7 @@ import { Excerpt } from '../workspace/excerpt.ts'
 import { causeOf } from '../workspace/file-errors.ts'
 import { looseName, parseArguments, specOf } from './arguments.ts'
 import { askUser } from './ask-user.ts'
+import { withinAttachments } from './chat-arguments.ts'
 import { delegate } from './delegate.ts'
 import { edit } from './edit.ts'
 import { firstLook } from './first-look.ts'
@@ -142,7 +143,8 @@ export function createToolbox(options: ToolboxOptions): SessionToolbox {
       const instant = Date.now()
       return () => changedSince(project, instant)
     },
-    firstLook(prompt, limits) {
+    async firstLook(prompt, limits) {
+      if (project === '') return { names: [], whole: true, shown: [] }
       return firstLook(prompt, options, async (name, args) => {
         const unasked = { ...limits, ask: () => Promise.resolve(null), started() {}, output() {} }
         const result = await this.run({ id: '', name, arguments: args }, unasked)
@@ -187,12 +189,14 @@ async function dispatch(
   if (hooked?.deny) return denied(hooked.deny)
   if (hooked && context.signal.aborted) return NOT_STARTED
   const guard = await openGuard({ ...context, permissions }, tool.name)
-  const { path } = parsed.args
-  const place = typeof path === 'string' ? await locate(context, path) : undefined
+  const isChat = context.project === ''
+  const args = isChat ? withinAttachments(tool.name, parsed.args, context.attachments) : parsed.args
+  const { path } = args
+  const place = typeof path === 'string' && !isChat ? await locate(context, path) : undefined
   const forbidden = guard.forbids(tool.kind, place)
   if (forbidden) return denied(forbidden.why, forbidden.rule)
 
-  const step = await tool.prepare(parsed.args, { ...context, guard })
+  const step = await tool.prepare(args, { ...context, guard })
   // A rule can ask before a tool that touches nothing. A write with no intent has refused itself.
   const intent = step.intent ?? (tool.kind === 'read' ? bareIntent(tool.name, call) : null)
   const cleared = intent

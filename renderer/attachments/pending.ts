@@ -131,6 +131,6 @@ function report(session: Key, name: string, reply: Reply<Added>): void {
     if (shown.has(session)) change(session, { refusals: [...trayOf(session).refusals, reply.error.message] })
     else showError(reply.error.message)
   } else if (reply.value.as === 'folder') useStore.setState({ chosenProject: reply.value.path })
-  else if (reply.value.as === 'model') notify(`${reply.value.name} is in your model library`)
+  else if (reply.value.as === 'model') notify(`Added ${reply.value.name} to the model library`)
   else if (!shown.has(session)) notify(`${name} is attached to the next prompt`)
 }

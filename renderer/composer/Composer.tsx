@@ -174,6 +174,7 @@ export function Composer(props: Props): ReactNode {
         {onSteer && !empty && (
           <Button
             look="quiet"
+            className="composer-steer"
             title={`${STEER_HINT} (${shortcut(platform, 'Enter')})`}
             onClick={() => submit(onSteer)}
           >

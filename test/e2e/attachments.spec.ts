@@ -4,14 +4,19 @@ import { expect, test } from '../support/app.ts'
 import { dragFiles, dropFiles } from '../support/drop.ts'
 import { fixture, png } from '../support/image-files.ts'
 import { OneWindow } from '../support/one-window.ts'
-import { gate } from '../support/scripted-endpoint.ts'
+import { call, gate } from '../support/scripted-endpoint.ts'
 
 test('files that are dropped, pasted or picked wait in the composer, and go with the prompt', async ({
   launch,
   endpoint,
 }) => {
   const held = gate()
-  const model = endpoint.script('', { text: 'Looking', gate: held }, { text: 'Read it.' })
+  const model = endpoint.script(
+    '',
+    { text: 'Looking', gate: held },
+    call('read', { path: 'attachment:terms.txt' }),
+    { text: 'Read it.' },
+  )
   const app = await launch()
   const { page } = app
   function file(name: string, bytes: Buffer | string): string {

@@ -159,7 +159,7 @@ describe('references', { timeout: 60_000 }, () => {
     await idle(session)
     expect(session.row.title).toBe('terms.txt')
     expect(bench.pending(NEW)).toEqual([])
-    expect(JSON.stringify(bench.engine.requests[0]?.messages)).toContain('Words of terms.txt')
+    expect(JSON.stringify(bench.engine.requests[0]?.messages)).toContain('attachment:terms.txt')
     const items = session.log.events().reduce<readonly TranscriptItem[]>(applyToTranscript, [])
     expect(items.map(itemText).join('\n')).toContain('[attached: terms.txt (')
     expect(exportMarkdown(session.log.events())).toContain('**Attached:** terms.txt (')
@@ -189,7 +189,7 @@ describe('references', { timeout: 60_000 }, () => {
       ['Edited', 'queued.txt'],
     ])
     expect(
-      bench.engine.requests.at(-1)?.messages.filter(({ text }) => text.includes('Words of queued.txt')),
+      bench.engine.requests.at(-1)?.messages.filter(({ text }) => text.includes('attachment:queued.txt')),
     ).toHaveLength(1)
     expect(names(bench.pending(session.id))).toEqual(['waiting.txt'])
     bench.wait(GRACE_MS + 60_000)
@@ -242,8 +242,37 @@ describe('references', { timeout: 60_000 }, () => {
     expect(attachments.resolve('./terms.txt', { bare: true })).toEqual(terms)
   })
 
+  test('a chat gets its tools with its first attachment, and they reach nothing else', async () => {
+    const bench = openBench([
+      { text: 'Hello.' },
+      calling('read', { path: 'terms.txt' }),
+      calling('search', { pattern: 'Words' }),
+      calling('read', { path: 'package.json' }),
+      calling('look', { image: 'build/icons/icon.png' }),
+      calling('shell', { command: 'ls' }),
+    ])
+    const { session } = bench.fleet.start({ project: null, kind: 'chat', mode: 'unrestricted', text: 'Hi' })
+    await idle(session)
+    session.tasks.send('Read it', { attachments: await bench.attach(session.id, 'terms.txt') })
+    await idle(session)
+
+    const [first, second] = bench.engine.requests
+    expect(first?.frame.tools).toEqual([])
+    expect(second?.frame.tools.map(({ name }) => name).sort()).toEqual(['look', 'query', 'read', 'search'])
+    expect(second?.messages.slice(0, 3).map(({ text }) => text)).toEqual(['Hi', 'Hello.', 'Read it'])
+    const refusal = 'A chat reaches no files, only its attachments: attachment:terms.txt.'
+    expect(conversationOf(session).messages.filter(({ role }) => role === 'tool')).toMatchObject([
+      { text: expect.stringContaining('Words of terms.txt') },
+      { text: expect.stringMatching(/^attachment:terms.txt.*Words of terms.txt$/s) },
+      { text: refusal },
+      { text: refusal },
+      { status: 'denied' },
+    ])
+  })
+
   test('compactions go on naming an attachment whose prompt has left the window, and a fork can still read it', async () => {
     const bench = openBench()
+    bench.engine.counting = true
     const session = await bench.startWith('Read it', 'terms, final.txt')
     for (const round of [1, 2]) {
       session.tasks.send(`Padding ${round} ${'word '.repeat(1_500)}`)
