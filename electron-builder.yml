@@ -33,6 +33,9 @@ files:
   # HEIC is decoded by the one build that has its WebAssembly inside it.
   - "!node_modules/libheif-js/libheif{,/**}"
   - "!node_modules/libheif-js/libheif-wasm/{libheif.js,libheif.wasm,libheif-bundle.mjs}"
+  # Only the MCP client is used, as a module, and without signing in.
+  - "!node_modules/@modelcontextprotocol/sdk/{dist/cjs,dist/esm/examples,node_modules/hono}{,/**}"
+  - "!node_modules/{express,express-rate-limit,cors,jose}{,/**}"
   - "!node_modules/**/*.{map,d.mts,d.cts}"
 
 # The engine's worker runs on a plain Node, which cannot read the archive. The system, too, can load

@@ -75,7 +75,7 @@ export class Fleet {
       asleepAfterMs: () => this.#asleepAfterMs,
       publish: (event) => this.#publish(event),
     }
-    this.#warming = new Warming(host)
+    this.#warming = new Warming(this.#host)
     for (const { id, state } of host.store.sessions())
       this.#add(id, state, this.#sessions.get(state.parent ?? '') ?? null)
     this.#host.histories.recover()

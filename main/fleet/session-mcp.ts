@@ -1,13 +1,16 @@
 /** Joins MCP servers to a session: which tools its frame offers, and how it calls them. */
+
 import { randomUUID } from 'node:crypto'
+import { DEFAULT_KIND } from '../../shared/kinds.ts'
 import { listsTool } from '../../shared/mcp.ts'
 import type { Engine } from '../engine/engine.ts'
 import { mcpTools } from '../extensions/mcp/calls.ts'
 import { offerOf } from '../extensions/mcp/offer.ts'
-import { within } from '../extensions/mcp/server.ts'
+import { type Server, within } from '../extensions/mcp/server.ts'
 import type { Known } from '../extensions/mcp/servers.ts'
 import type { Conversation } from '../kernel/conversation.ts'
 import type { FurtherTools } from '../tools/further.ts'
+import { oneLine } from '../tools/wording.ts'
 import { allowsTool, type Lineage } from './permissions.ts'
 import type { Session } from './session.ts'
 
@@ -41,6 +44,13 @@ function reaches(lineage: Lineage, prefix: string): boolean {
       (!tools || listsTool(tools, prefix) || tools.some((name) => name.startsWith(prefix))) &&
       !listsTool(hide, prefix),
   )
+}
+
+function absenceOf({ name, state, failure, stderr }: Server): string {
+  const lines = stderr.split('\n')
+  const said = lines.findLast((line) => /error/i.test(line)) ?? lines.at(-1)
+  const why = failure ?? (state === 'starting' ? 'It is still starting.' : 'It was stopped.')
+  return `The MCP server ${name} is left out of this conversation. ${why}${said ? ` It said: ${oneLine(said, 200)}` : ''}`
 }
 
 /**
@@ -84,16 +94,14 @@ export async function offerMcpTools(
       ),
     ),
   )
-  for (const { name, failure, tools } of unlisted) {
-    if (tools === null)
-      tell(`This conversation has no tools of the MCP server ${name}. ${failure ?? 'It is still starting.'}`)
-  }
+  for (const server of unlisted) if (server.tools === null) tell(absenceOf(server))
 
   const all = servers
     .flatMap(({ tools }) => tools?.map(({ spec }) => spec) ?? [])
     .filter(({ name }) => allowsTool(session.lineage, name))
   if (all.length === 0) return
   const { specs, offer } = offerOf(all, window)
+  if (session.parent === null && log.state.kind === DEFAULT_KIND) session.host.mcp.lastOffered = specs
   conversation.restart(
     { type: 'tools-changed', off: log.state.toolsOff },
     { ...frame, id: randomUUID(), tools: [...frame.tools, ...specs], mcp: offer },

@@ -5,7 +5,7 @@ import type { ModelChoice } from '../../shared/models.ts'
 import { systemPrompt } from '../kernel/system-prompt.ts'
 import { TOOL_SPECS } from '../tools/toolbox.ts'
 import { conversationOf } from './conversation-of.ts'
-import type { FleetHost } from './host.ts'
+import type { SessionHost } from './host.ts'
 import type { Session } from './session.ts'
 import { taskSettings } from './task-settings.ts'
 
@@ -14,10 +14,10 @@ const AGAIN_MS = 30_000
 
 /** Loads the model and reads a session's history while the user types, so that the prompt finds both ready. */
 export class Warming {
-  readonly #host: FleetHost
+  readonly #host: SessionHost
   #last: { session: Session | null; at: number } | null = null
 
-  constructor(host: FleetHost) {
+  constructor(host: SessionHost) {
     this.#host = host
   }
 
@@ -46,7 +46,12 @@ export class Warming {
       overlay: BUILT_IN_KINDS[DEFAULT_KIND] ?? {},
     })
     return {
-      frame: { id: randomUUID(), system, tools: TOOL_SPECS, createdAt: this.#host.now() },
+      frame: {
+        id: randomUUID(),
+        system,
+        tools: [...TOOL_SPECS, ...this.#host.mcp.lastOffered],
+        createdAt: this.#host.now(),
+      },
       messages: [],
     }
   }

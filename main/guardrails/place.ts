@@ -34,7 +34,7 @@ export async function locate(folders: Folders, given: string): Promise<Place> {
     written,
     name: shownPath(project, path),
     outside,
-    secret: isSecret(project, path) || isSecret(project, written),
+    secret: isSecret(project, path) || isSecret(project, written) || path === join(dataDir, 'mcp.json'),
     protectedBy: inData ? 'data' : await protectedFolder(project, [written, path]),
   }
 }

@@ -1,5 +1,8 @@
 import { type ReactNode, useState } from 'react'
 import { TOOL_NAMES } from '../../shared/kinds.ts'
+import { MCP_PREFIX } from '../../shared/mcp.ts'
+
+const ALL_MCP = `${MCP_PREFIX}*`
 
 interface Props {
   label: string
@@ -23,10 +26,10 @@ export function ToolChecks({ label, tools, onChange }: Props): ReactNode {
 
   return (
     <fieldset className="tool-checks" aria-label={label}>
-      {[...new Set([...TOOL_NAMES, ...tools])].map((name) => (
+      {[...new Set([...TOOL_NAMES, ALL_MCP, ...tools])].map((name) => (
         <label key={name}>
           <input type="checkbox" checked={ticked.includes(name)} onChange={() => toggle(name)} />
-          {name}
+          {name === ALL_MCP ? 'MCP tools' : name}
         </label>
       ))}
     </fieldset>

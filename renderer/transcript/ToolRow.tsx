@@ -1,3 +1,4 @@
+import { isMcpTool, MCP_CALL, MCP_SCHEMA, splitMcpName } from '../../shared/mcp.ts'
 import './tool.css'
 import {
   AlarmClock,
@@ -16,6 +17,7 @@ import {
   MessageCircleQuestionMark,
   Network,
   Pencil,
+  Plug,
   Repeat,
   Search,
   Table2,
@@ -55,6 +57,8 @@ const TOOL_ICONS = new Map<string, LucideIcon>([
   ['delegate', Network],
   ['remind', AlarmClock],
   ['memory', Bookmark],
+  [MCP_SCHEMA, Plug],
+  [MCP_CALL, Plug],
 ])
 
 const STATUSES: Record<Exclude<ToolStatus, 'ok'>, { icon: LucideIcon; label: string }> = {
@@ -79,10 +83,12 @@ export function ToolRow({ session, item }: { session: string; item: ToolItem }):
       ? view.progress.output
       : '',
   )
-  const Icon = TOOL_ICONS.get(call.name) ?? Wrench
+  const mcp = isMcpTool(call.name) ? splitMcpName(call.name) : null
+  const Icon = TOOL_ICONS.get(call.name) ?? (mcp ? Plug : Wrench)
   const head = (
     <>
-      <span className="tool-name truncate">{call.name || 'Broken call'}</span>{' '}
+      <span className="tool-name truncate">{mcp?.tool || call.name || 'Broken call'}</span>{' '}
+      {mcp && <span className="tag">{mcp.server}</span>}
       <code className="fold-subject truncate">{callSubject(call).slice(0, SUBJECT_CHARS)}</code>{' '}
       <SandboxTag report={result?.sandbox} />
       <span className="tool-end" data-status={result?.status ?? (asking ? 'asking' : 'pending')}>
@@ -169,7 +175,8 @@ function Details({
 }
 
 /** The command, question or task in full; for other calls, the arguments where they may explain the result. */
-function inputOf({ arguments: args }: ToolCall, worked: boolean): string | null {
+function inputOf({ name, arguments: args }: ToolCall, worked: boolean): string | null {
+  if (isMcpTool(name) || name === MCP_CALL) return JSON.stringify(args, null, 2)
   if (typeof args.command === 'string') return `$ ${args.command}`
   if (typeof args.question === 'string') return args.question
   if (typeof args.task === 'string' && Object.keys(args).length === 1) return args.task

@@ -86,7 +86,7 @@ export function mcpTools(session: McpSession): FurtherTools {
       const hint = result.status === 'error' && result.text.includes('-32602') ? `\n${schemaText(spec)}` : ''
       return { ...result, text: server.redact(result.text) + hint }
     }
-    const action = `use ${oneLine(own)} of ${splitMcpName(name).server}${readOnly ? ', which says that it only reads' : ''}`
+    const action = `call ${oneLine(own)} on ${splitMcpName(name).server}${readOnly ? ' (read-only, says the server)' : ''}`
     const input = Object.keys(args).length > 0 ? JSON.stringify(args, null, 2) : undefined
     return { intent: { access: null, action, input }, act }
   }

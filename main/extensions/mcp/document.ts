@@ -1,5 +1,13 @@
 /** The text of an `mcp.json`: reading its entries, and changing one while the rest stays as it was written. */
-import { applyEdits, getNodeValue, modify, type Node, type ParseError, parseTree } from 'jsonc-parser'
+import {
+  applyEdits,
+  getNodeValue,
+  modify,
+  type Node,
+  type ParseError,
+  parseTree,
+  stripComments,
+} from 'jsonc-parser'
 import { FlotillaError } from '../../../shared/errors.ts'
 import type { Json } from '../../../shared/messages.ts'
 
@@ -99,7 +107,7 @@ export function pastedEntries(pasted: string): Written[] {
     .replace(/^[ \u00a0]+/gm, (spaces) => ' '.repeat(spaces.length))
     .replace(/^\uFEFF|^ *```\w*$/gm, '')
     .replace(/,\s*$/, '')
-  const braced = /^(\s|\/\/.*\n|\/\*[\s\S]*?\*\/)*\{/.test(bare) ? bare : `{${bare}\n}`
+  const braced = stripComments(bare).trimStart().startsWith('{') ? bare : `{${bare}\n}`
   const root = parse(braced)
   const named =
     root && isEntry(root) ? `{${JSON.stringify(guessName(getNodeValue(root)))}: ${braced}\n}` : braced

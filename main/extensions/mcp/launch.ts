@@ -49,11 +49,11 @@ export async function launchOf(entry: Entry, { home, folder }: Places): Promise<
   const headers = filled(entry.headers, known)
   for (const [name, value] of Object.entries({ ...own, ...headers })) {
     if (value && SECRET_NAME.test(name)) secrets.push(value, value.replace(/^\w+ /, ''))
-    secrets.push(URL.parse(value ?? '')?.password ?? '')
   }
   const cwd = resolve(home, atHome(fill(entry.cwd ?? '.', known)))
   const words = entry.transport === 'stdio' ? commandWords(entry, cwd) : [entry.target]
   const [target = '', ...args] = words.map((word) => atHome(fill(word, known)))
+  secrets.push(...[target, ...args, ...Object.values(own)].flatMap(secretsInAddress))
   if (entry.transport !== 'stdio' && !/^https?:$/.test(URL.parse(target)?.protocol ?? ''))
     throw refusal('Its url must be an address that starts with http:// or https://.')
   if (entry.transport === 'stdio' && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
@@ -67,6 +67,15 @@ export async function launchOf(entry: Entry, { home, folder }: Places): Promise<
 
 export function redact(text: string, secrets: string[]): string {
   return secrets.reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), text)
+}
+
+function secretsInAddress(text = ''): string[] {
+  const url = URL.parse(text)
+  if (url === null) return []
+  return [
+    url.password,
+    ...[...url.searchParams].flatMap(([name, value]) => (SECRET_NAME.test(name) ? value : [])),
+  ]
 }
 
 /** Undefined for what is no variable of ours, such as a shell's `${1}`. */

@@ -1,6 +1,8 @@
 /** The MCP servers of a data folder and its projects. Sessions share them. */
+
 import { isDeepStrictEqual } from 'node:util'
 import type { McpServerView } from '../../../shared/mcp.ts'
+import type { ToolSpec } from '../../../shared/messages.ts'
 import type { Site } from '../../../shared/trust.ts'
 import { namesProject } from './entry.ts'
 import { type Listed, listServers } from './files.ts'
@@ -11,6 +13,8 @@ import { Server } from './server.ts'
 export type Known = Listed & { server: Server | null }
 
 export class McpServers {
+  /** What the last new session was offered, and so the best guess at the next one's opening. */
+  lastOffered: ToolSpec[] = []
   readonly #dataDir: string
   readonly #servers = new Map<string, { server: Server; site: Site | null }>()
   readonly #stopping = new Set<Promise<void>>()
@@ -70,6 +74,7 @@ export class McpServers {
     const server = this.#servers.get(id)?.server
     if (server === undefined) return
     this.#servers.delete(id)
+    this.lastOffered = []
     const stopped = server.stop().finally(() => this.#stopping.delete(stopped))
     this.#stopping.add(stopped)
   }

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { getLlama } from 'node-llama-cpp'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { callGrammar } from '../../../main/engine/profiles/generic-grammar.ts'
 import { spacedJson } from '../../../main/engine/profiles/json-call.ts'
 import { PROJECT_FILES } from '../../../main/extensions/mcp/files.ts'
@@ -51,6 +51,11 @@ test(
     await editPrompt(session, null, null)
     await settled(bench.fleet, session)
     expect(bench.engine.requests.at(-1)?.frame.tools).toEqual(frame?.tools)
+
+    const warm = vi.fn()
+    Object.assign(bench.engine, { warm })
+    await bench.fleet.typingIn(null)
+    expect(warm.mock.lastCall?.[1].frame.tools).toEqual(frame?.tools)
   },
 )
 
