@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { json } from 'node:stream/consumers'
 import { execa } from 'execa'
 import { expect, onTestFinished, test } from 'vitest'
 import { serveOnLoopback } from '../../support/loopback.ts'
@@ -15,22 +16,22 @@ Server.prototype.listen = function () {
   return listen.call(this, 0, '127.0.0.1', () => console.log(this.address().port))
 }`
 
-async function everythingOverHttp() {
-  const { command, args } = referenceServer('everything', 'streamableHttp')
+async function everythingOverHttp(legacy: boolean) {
+  const { command, args } = referenceServer('everything', legacy ? 'sse' : 'streamableHttp')
   const preload = `data:text/javascript,${encodeURIComponent(ON_LOOPBACK)}`
   const child = execa(command, ['--import', preload, ...args], { reject: false })
   onTestFinished(() => void child.kill('SIGKILL'))
   let port = Number.NaN
   while (Number.isNaN(port)) port = Number(/^\d+$/m.exec(String(await once(child.stdout, 'data')))?.[0])
-  return { child, entry: { url: `http://127.0.0.1:${port}/mcp` } }
+  return { child, entry: { url: `http://127.0.0.1:${port}/${legacy ? 'sse' : 'mcp'}` } }
 }
 
-test.for(['stdio', 'HTTP'])(
+test.for(['stdio', 'HTTP', 'SSE'])(
   'server-everything gives text, resources, structure and an image over %s',
   SOON,
   async (way) => {
     const bench = mcpBench()
-    const http = way === 'HTTP' ? await everythingOverHttp() : null
+    const http = way === 'stdio' ? null : await everythingOverHttp(way === 'SSE')
     writeServers(bench.dataDir, { all: http?.entry ?? referenceServer('everything') })
     const session = bench.begin(
       'unrestricted',
@@ -103,3 +104,32 @@ test('an HTTP server gets its headers, and one that refuses them says what to do
     { state: 'failed', note: expect.stringContaining('"headers"') },
   ])
 })
+
+test(
+  'an HTTP server that has forgotten its client is greeted again, and the call runs once',
+  SOON,
+  async () => {
+    const bench = mcpBench()
+    const heard: string[] = []
+    const { url, stop } = await serveOnLoopback(async (request, response) => {
+      if (request.method !== 'POST') return void response.end()
+      const { id, method } = (await json(request)) as { id?: number; method: string }
+      const forgotten = method === 'tools/call' && !heard.includes(method)
+      heard.push(method)
+      if (forgotten || id === undefined) return void response.writeHead(forgotten ? 404 : 202).end()
+      const greeting = {
+        protocolVersion: '2025-06-18',
+        capabilities: { tools: {} },
+        serverInfo: { name: 'a', version: '1' },
+      }
+      const result = { ...greeting, tools: [{ name: 'ping' }], content: [{ type: 'text', text: 'Pong.' }] }
+      response.writeHead(200, { 'content-type': 'application/json', 'mcp-session-id': 'one' })
+      response.end(JSON.stringify({ jsonrpc: '2.0', id, result }))
+    })
+    onTestFinished(stop)
+    writeServers(bench.dataDir, { web: { type: 'streamable-http', url } })
+    const results = await bench.results(bench.begin('unrestricted', calling('mcp__web__ping', {})))
+    expect(results).toMatchObject([{ status: 'ok', text: 'Pong.' }])
+    expect(heard.filter((method) => method === 'initialize')).toHaveLength(2)
+  },
+)

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync } from 'node:fs'
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { getLlama } from 'node-llama-cpp'
 import { expect, onTestFinished, test, vi } from 'vitest'
@@ -22,11 +22,13 @@ const mirror = (id: number) => calling('mcp__test__mirror', { id })
 const statuses = (results: { status: string }[]): string[] => results.map(({ status }) => status)
 
 test(
-  'with 41 tools the opening stays small, and a tool is loaded, called and guarded by its own name',
+  'with 41 tools and a long AGENTS.md the prompt stays small, and a tool is loaded, called and guarded by its own name',
   SOON,
   async () => {
     const bench = mcpBench(41)
     bench.engine.window = 16_384
+    bench.engine.counting = true
+    writeFileSync(join(bench.project, 'AGENTS.md'), 'Keep every function short and named well.\n'.repeat(850))
     bench.settings.rules = [{ id: 'no', tool: ['mcp__test__list*'], verdict: 'deny' }]
     const session = bench.begin(
       'unrestricted',
@@ -43,6 +45,7 @@ test(
     expect(bench.offered()).toEqual(['mcp-schema', 'mcp-call'])
     const [frame, ...others] = new Set(bench.engine.requests.map(({ frame }) => frame))
     expect(others).toEqual([])
+    expect(eventsOf(session, 'context-measured')[0]?.tokens).toBeLessThan(5000)
     expect(frame?.mcp?.named).toBe(41)
     expect(frame?.mcp?.tokens).toBeLessThan(500)
     expect(bench.fleet.mcp.views(null)[0]?.tokens).toBeGreaterThan(8000)
