@@ -159,7 +159,6 @@ export const libraryCommands = [
   /** Tests the server and saves it. Without `key`, a saved one is kept. */
   command('endpoint.save', {
     url: short,
-    name: z.string().trim().max(100).optional(),
     key: z.string().trim().max(2_000).optional(),
   }),
   command('endpoint.remove', { url: short }),
@@ -179,6 +178,6 @@ export interface LibraryResults {
 export function describeFit({ fits, window, slots, trained }: ModelFit): string {
   const tokens = (count: number): string => (count % 1024 === 0 ? `${count / 1024}k` : `${count}`)
   const shape = `${slots} ${slots === 1 ? 'slot' : 'slots'}, ${tokens(window)} window`
-  if (!fits) return `Too large for this machine with ${shape}`
+  if (!fits) return `Too large for this machine${window > 4096 || slots > 1 ? ` with ${shape}` : ''}`
   return `Fits with ${shape}${window < trained ? ` of its ${tokens(trained)}` : ''}`
 }

@@ -23,8 +23,8 @@ export function startLibrary(core: Core, state: AppStatePublisher): () => void {
   const report = (error: unknown): void => log.warn(`library: ${messageOf(error)}`)
   followSystemProxy((url) => session.defaultSession.resolveProxy(url))
   library.refresh().catch(report)
-  const cutShort = library.downloads.unfinished().findLast(({ paused }) => !paused)
-  if (cutShort) download(core, state, cutShort.id).catch(report)
+  const cutShort = library.downloads.cutShort()
+  if (cutShort) download(core, state, cutShort).catch(report)
   return library.file.watch(() => void library.refresh().catch(report))
 }
 
@@ -33,6 +33,8 @@ export function modelCommands(core: Core, state: AppStatePublisher): Pick<Handle
   const trials = new Map<string, AbortController>()
   const keyOf = ({ model, endpoint }: ModelChoice): string => `${endpoint} ${model}`
   const update = (patch: SettingsPatch): Promise<void> => updateSettings(core, state, patch)
+  const isAppsModelListed = (): boolean =>
+    state.settings.endpoint === null && !!library.models?.some(({ path }) => path === state.settings.model)
   /** A path that is copied from a file manager often comes in quotes. */
   const typedPath = (text: string): string => resolveUserPath(text.replace(/^(["'])(.*)\1$/, '$2'), homedir())
   return {
@@ -42,7 +44,13 @@ export function modelCommands(core: Core, state: AppStatePublisher): Pick<Handle
     'model.cancel-download': () => library.downloads.pause(),
     'model.discard-download': ({ id }) => library.downloads.discard(id),
     'model.look-up': ({ name }) => lookUp(name, library.machine),
-    'model.refresh': async () => void (await library.refresh()),
+    async 'model.refresh'() {
+      await library.refresh()
+      const { model, endpoint } = state.settings
+      // It was named in `config.yaml` alone. If it cannot be added, its next task says why.
+      if (endpoint === null && model !== null && !isAppsModelListed())
+        await library.add(model).catch(() => {})
+    },
     'model.add': ({ path }) => library.add(typedPath(path)),
     async 'model.pick-folder'(_command, viewer) {
       const { filePaths } = await viewer.withDialog((window) =>
@@ -56,10 +64,9 @@ export function modelCommands(core: Core, state: AppStatePublisher): Pick<Handle
       await update({ model: added?.path ?? typedPath(path), endpoint: null })
     },
     async 'model.remove'({ path }) {
-      const deleted = library.models?.find((model) => model.path === path)?.addedAs === null
+      const listed = isAppsModelListed()
       await library.remove(path)
-      if (deleted && state.settings.endpoint === null && state.settings.model === path)
-        await update({ model: null })
+      if (listed && !isAppsModelListed()) await update({ model: null })
     },
     async 'model.configure'({ path, settings }) {
       await library.configure(path, settings)

@@ -23,6 +23,9 @@ export interface DownloadOptions {
   stallMs?: number
 }
 
+/** All of the file arrived, and it is not what it should be. */
+export class BadFile extends FlotillaError {}
+
 const PROGRESS_INTERVAL_MS = 250
 const SPEED_SAMPLES = 20
 const RESUME = 'Try again to go on from there.'
@@ -35,14 +38,14 @@ export async function downloadFile(source: HubFile, target: string, options: Dow
     options.onProgress({ state: 'verifying' })
     if ((await sha256Of(part, options.signal)) !== facts.sha256) {
       await rm(part)
-      throw new FlotillaError(
+      throw new BadFile(
         'download',
         `${source.file} arrived damaged: its SHA-256 is not the hub's. It was deleted; download it again.`,
       )
     }
     await options.check?.(part).catch(async (error: unknown) => {
       await rm(part)
-      throw new FlotillaError(
+      throw new BadFile(
         'download',
         `The hub's file is no usable model. ${messageOf(error).replace(part, source.file)}`,
       )

@@ -8,7 +8,7 @@ import type { UnfinishedDownload } from '../../shared/library.ts'
 import type { Download } from '../../shared/models.ts'
 import { takeLock } from '../store/lock.ts'
 import { catalogueEntry } from './catalogue.ts'
-import { checkSpace, type DownloadProgress, downloadFile, partialFiles } from './download.ts'
+import { BadFile, checkSpace, type DownloadProgress, downloadFile, partialFiles } from './download.ts'
 import { type PlannedFile, planDownload, projectorTarget, type Wanted, wantedBy } from './download-plan.ts'
 import { checkGguf, checkGgufPart } from './gguf-check.ts'
 import type { DownloadRecord, LibraryFile } from './library-file.ts'
@@ -50,6 +50,17 @@ export class Downloads {
       .read()
       .downloads.filter(({ id }) => id !== running)
       .map(({ id, paused, files }) => ({ id, paused, done: this.#arrived(files), total: sizeOf(files) }))
+  }
+
+  /** The id of a download that the user did not pause, and that no other process is running. */
+  cutShort(): string | null {
+    const id = this.unfinished().findLast(({ paused }) => !paused)?.id ?? null
+    try {
+      if (id !== null) this.#lock(id)()
+      return id
+    } catch {
+      return null
+    }
   }
 
   /** The model's path once it is here and checked, or null if paused. Fetching another model pauses this one. */
@@ -143,7 +154,8 @@ export class Downloads {
       await this.#fetchAll(id, plan, path, signal)
       this.#record(id, null)
     } catch (error) {
-      const paused = signal.reason === PAUSE
+      // Fetching a bad file again at every start would only fail again, gigabytes later.
+      const paused = signal.reason === PAUSE || error instanceof BadFile
       const worthKeeping = files && (signal.aborted || this.#arrived(files) > 0)
       try {
         this.#record(id, files && worthKeeping ? { id, paused, files } : null)

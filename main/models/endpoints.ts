@@ -43,7 +43,7 @@ export class Endpoints {
   }
 
   /** Asks the server for its models, and saves it only if it answers. Without `key`, a saved one is kept. */
-  async save(wanted: { url: string; name?: string; key?: string }): Promise<SavedEndpoint> {
+  async save(wanted: { url: string; key?: string }): Promise<SavedEndpoint> {
     const url = baseUrl(wanted.url)
     const key = wanted.key || (await this.keyFor(url)) || process.env.FLOTILLA_API_KEY
     const models = (await listEndpointModels(url, key)).slice(0, MAX_MODELS)
@@ -51,7 +51,7 @@ export class Endpoints {
     const preset = ENDPOINT_PRESETS.find((each) => each.url === url)
     const saved: SavedEndpoint = {
       url,
-      name: wanted.name || before?.name || preset?.name || new URL(url).host,
+      name: preset?.name ?? new URL(url).host,
       key: wanted.key ? await this.#keep(url, wanted.key) : (before?.key ?? 'none'),
       models,
     }

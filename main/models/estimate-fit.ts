@@ -17,7 +17,7 @@ export interface Needs {
 }
 
 /** What the system and the user's other programs are taken to need. */
-const OTHERS_BYTES = 2 * 2 ** 30
+const OTHERS_BYTES = 3 * 2 ** 30
 /** llama.cpp's working buffers. */
 const BUFFER_BYTES = 300e6
 /** For a header that does not say: a dense model of 8B. */

@@ -39,6 +39,13 @@ export function projectorAmong(model: string, names: string[]): string | null {
   const alone = names.filter(isModelFile).every((other) => key(other) === key(model))
   const suited = names.filter((name) => {
     if (!isProjector(name) || name.startsWith('._')) return false
+    // Flotilla's own downloads name a projector after exactly one file.
+    if (
+      names.includes(name.replace(/^mmproj-/, '')) &&
+      name.startsWith('mmproj-') &&
+      key(name.slice(7)) !== key(model)
+    )
+      return false
     const [before = '', after = ''] = name.split(/mmproj(?:[-_.]model)?/i)
     const named = [before.replace(/[-_.]+$/, ''), after.replace(/\.gguf$/i, '')]
       .map((words) => key(`x${words}`).slice(1))

@@ -12,7 +12,7 @@ const SETTLE_MS = 100
 
 const downloadSchema = z.object({
   id: z.string(),
-  /** By the user, so that the next start does not go on with it. */
+  /** Set when the next start is not to go on with it. */
   paused: z.boolean(),
   /** Each target is relative to the models folder. */
   files: z.array(z.object({ target: z.string(), size: z.number() })),

@@ -182,7 +182,13 @@ export class ModelLibrary {
           ...entry,
           fit: await estimateFit({ weights: entry.bytes, tokenBytes, trained }, app, this.machine),
           recommended: entry.id === recommendedModel(this.machine)?.id,
-          path: models.find(({ path }) => path === join(this.#folder, entry.file))?.path ?? null,
+          path:
+            models.find(
+              ({ path, problem, projector }) =>
+                path === join(this.#folder, entry.file) &&
+                problem?.kind !== 'broken' &&
+                (!entry.vision || projector),
+            )?.path ?? null,
         })),
       )
       this.#models = models

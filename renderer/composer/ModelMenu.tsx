@@ -1,8 +1,9 @@
-import { Cpu, FilePlus, type LucideIcon, Server } from 'lucide-react'
+import { Cpu, FilePlus, Library, type LucideIcon, Server } from 'lucide-react'
 import { DropdownMenu } from 'radix-ui'
 import { type ReactNode, useEffect } from 'react'
 import { choiceName } from '../../shared/model-name.ts'
 import { type ModelChoice, sameModel } from '../../shared/models.ts'
+import { showDialog } from '../store/actions.ts'
 import { send } from '../store/bridge.ts'
 import { useApp, useStore } from '../store/store.ts'
 import { dotted } from '../ui/format.ts'
@@ -22,6 +23,10 @@ export function ModelMenu({ model, onChange }: Props): ReactNode {
   const options = useApp((app) => app.modelOptions)
   const inMemory = useApp((app) => app.inMemory)
   const home = useApp((app) => app.home)
+  const models = useApp((app) => app.library.models)
+  const nameOf = (choice: ModelChoice): string | null =>
+    (choice.endpoint === null && models?.find(({ path }) => path === choice.model)?.name) ||
+    choiceName(choice)
   const open = useStore((state) => state.modelMenuOpen)
   const isChosen = (option: ModelChoice): boolean => model !== null && sameModel(option, model)
   const others = options.filter((option) => isChosen(option) || !sameModel(option, settings))
@@ -40,13 +45,13 @@ export function ModelMenu({ model, onChange }: Props): ReactNode {
     <Menu
       name="Session model"
       icon={iconOf(model ?? settings)}
-      chosen={choiceName(model ?? settings) ?? 'No model'}
+      chosen={nameOf(model ?? settings) ?? 'No model'}
       open={open}
       onOpenChange={(modelMenuOpen) => useStore.setState({ modelMenuOpen })}
     >
       <MenuChoice
         icon={iconOf(settings)}
-        label={choiceName(settings) ?? 'No model'}
+        label={nameOf(settings) ?? 'No model'}
         hint={dotted(loaded(settings), 'The app’s model, whichever that is')}
         checked={model === null}
         onSelect={() => onChange(null)}
@@ -55,7 +60,7 @@ export function ModelMenu({ model, onChange }: Props): ReactNode {
         <MenuChoice
           key={`${option.endpoint} ${option.model}`}
           icon={iconOf(option)}
-          label={choiceName(option) ?? ''}
+          label={nameOf(option) ?? ''}
           hint={dotted(loaded(option), option.endpoint ?? shortPath(option.model ?? '', home))}
           checked={isChosen(option)}
           onSelect={() => onChange(option)}
@@ -64,6 +69,9 @@ export function ModelMenu({ model, onChange }: Props): ReactNode {
       <DropdownMenu.Separator className="menu-separator" />
       <DropdownMenu.Item className="menu-item" onSelect={pickFile}>
         <FilePlus size={15} /> Choose a file…
+      </DropdownMenu.Item>
+      <DropdownMenu.Item className="menu-item" onSelect={() => showDialog('models')}>
+        <Library size={15} /> Manage models…
       </DropdownMenu.Item>
     </Menu>
   )

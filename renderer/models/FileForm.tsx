@@ -1,18 +1,16 @@
 import { type ReactNode, useId, useState } from 'react'
-import { useApp } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { Spinner } from '../ui/Spinner.tsx'
 
-export function FileForm({ onChosen }: { onChosen?: () => void }): ReactNode {
+export function FileForm(): ReactNode {
   const id = useId()
-  const current = useApp(({ settings }) => (settings.endpoint ? null : settings.model))
-  const [path, setPath] = useState(current ?? '')
+  const [path, setPath] = useState('')
   const { run, pending, error, setError } = useCommand()
 
   async function choose(file: string): Promise<void> {
-    if ((await run({ type: 'model.use-file', path: file })).ok) onChosen?.()
+    await run({ type: 'model.use-file', path: file })
   }
 
   async function browse(): Promise<void> {
@@ -31,7 +29,7 @@ export function FileForm({ onChosen }: { onChosen?: () => void }): ReactNode {
       }}
     >
       <p className="chooser-intro">
-        Use a chat model that is already on this computer. It stays where it is.
+        Use a chat model that is on this computer or on a drive. It stays where it is.
       </p>
       <div className="chooser-field">
         <label htmlFor={id}>Model file</label>

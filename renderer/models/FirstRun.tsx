@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import icon from '../../build/icons/icon.svg'
+import { FoundModels } from './FoundModels.tsx'
 import { ModelChooser } from './ModelChooser.tsx'
 
 export function FirstRun(): ReactNode {
@@ -13,6 +14,7 @@ export function FirstRun(): ReactNode {
             <h1>Welcome to Flotilla</h1>
             <p>Hand tasks to agents that run on your own computer. First, choose their model.</p>
           </div>
+          <FoundModels />
           <ModelChooser />
         </div>
       </div>

@@ -2,19 +2,16 @@ import './models.css'
 import { Download, FileBox, Server } from 'lucide-react'
 import { Tabs } from 'radix-ui'
 import type { ReactNode } from 'react'
-import { useApp } from '../store/store.ts'
 import { Catalogue } from './Catalogue.tsx'
 import { EndpointForm } from './EndpointForm.tsx'
+import { EndpointList } from './EndpointsPage.tsx'
 import { FileForm } from './FileForm.tsx'
+import { HubDownloads } from './HubSearch.tsx'
+import { OfflineHelp } from './OfflineHelp.tsx'
 
-export interface ChooserProps {
-  onChosen?: () => void
-}
-
-export function ModelChooser({ onChosen }: ChooserProps): ReactNode {
-  const first = useApp((app) => (app.settings.endpoint && !app.download ? 'endpoint' : 'download'))
+export function ModelChooser(): ReactNode {
   return (
-    <Tabs.Root className="chooser" defaultValue={first}>
+    <Tabs.Root className="chooser" defaultValue="download">
       <Tabs.List className="chooser-tabs" aria-label="Where the model comes from">
         <Tabs.Trigger value="download">
           <Download size={14} /> Download
@@ -27,13 +24,25 @@ export function ModelChooser({ onChosen }: ChooserProps): ReactNode {
         </Tabs.Trigger>
       </Tabs.List>
       <Tabs.Content value="download" tabIndex={-1}>
-        <Catalogue />
+        <div className="stack">
+          <p className="chooser-intro">
+            One download from Hugging Face. After that, everything works offline.
+          </p>
+          <HubDownloads />
+          <div className="chooser-folds">
+            <Catalogue brief />
+            <OfflineHelp />
+          </div>
+        </div>
       </Tabs.Content>
       <Tabs.Content value="file" tabIndex={-1}>
-        <FileForm onChosen={onChosen} />
+        <FileForm />
       </Tabs.Content>
       <Tabs.Content value="endpoint" tabIndex={-1}>
-        <EndpointForm onChosen={onChosen} />
+        <div className="stack">
+          <EndpointForm />
+          <EndpointList />
+        </div>
       </Tabs.Content>
     </Tabs.Root>
   )

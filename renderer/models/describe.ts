@@ -1,7 +1,6 @@
-import type { CatalogueModel, Download, EngineStatus, ModelInMemory } from '../../shared/models.ts'
-import type { Settings } from '../../shared/settings.ts'
+import type { LibraryState } from '../../shared/library.ts'
+import type { Download, EngineStatus, ModelInMemory } from '../../shared/models.ts'
 import { dotted, formatBytes, formatDuration, percent } from '../ui/format.ts'
-import { baseName } from '../ui/paths.ts'
 
 /** The line under the model's name on the rail. A download comes first: this is all that shows of it there. */
 export function describeEngine(
@@ -42,7 +41,6 @@ export function describeDownload(download: Extract<Download, { state: 'downloadi
   return dotted(amount, `${formatBytes(bytesPerSecond)}/s`, left)
 }
 
-export function isInUse(model: CatalogueModel, settings: Settings): boolean {
-  if (!model.path || settings.endpoint !== null || settings.model === null) return false
-  return baseName(settings.model) === baseName(model.file)
+export function describeMachine({ memoryBytes, gpu }: LibraryState['machine']): string {
+  return `This machine has ${Math.round(memoryBytes / 2 ** 30)} GB of memory and ${gpu ? 'a GPU' : 'no GPU that Flotilla recognises'}`
 }

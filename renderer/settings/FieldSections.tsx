@@ -29,6 +29,9 @@ export function FieldSection({ section }: { section: Field['section'] }): ReactN
 
 function ModelSetting(): ReactNode {
   const name = useApp((app) => app.engine.name)
+  const tuned = useApp(({ settings, library }) =>
+    library.models?.some((model) => model.path === settings.model && Object.keys(model.settings).length > 0),
+  )
   const source = useApp(
     ({ settings, home }) => settings.endpoint ?? (settings.model && shortPath(settings.model, home)),
   )
@@ -39,6 +42,7 @@ function ModelSetting(): ReactNode {
         <p className="hint truncate" title={source ?? undefined}>
           {source ?? 'Choose one to start a session.'}
         </p>
+        {tuned && <p className="hint">It has settings of its own, which win over those below.</p>}
       </div>
       <Button onClick={() => showDialog('models')}>{name ? 'Change model' : 'Choose model'}</Button>
     </div>

@@ -32,7 +32,7 @@ export type Field = { section: (typeof SECTIONS)[number]; label: string; hint: s
   | { control: 'select'; options: [value: string, label: string][] }
 )
 
-const PROFILE_LABELS: Record<(typeof PROFILES)[number], string> = {
+export const PROFILE_LABELS: Record<(typeof PROFILES)[number], string> = {
   'qwen-xml': 'Qwen XML',
   hermes: 'Hermes JSON',
   gemma: 'Gemma 4',

@@ -9,7 +9,7 @@ import { SCRIPTED_MODEL } from '../support/scripted-endpoint.ts'
 
 const NO_MODEL = { model: null }
 
-test('the recommended model downloads with progress, through a cancel and a failure', async ({ launch }) => {
+test('the recommended model downloads with progress, through a pause and a failure', async ({ launch }) => {
   const files = Object.fromEntries(
     CATALOGUE.map(({ repository, file }) => [`${repository}/${file}`, assets.denseTiny]),
   )
@@ -24,12 +24,13 @@ test('the recommended model downloads with progress, through a cancel and a fail
     const progress = page.getByRole('progressbar', { name: 'Download progress' })
     await expect(progress).toHaveAttribute('aria-valuenow', /^[1-9]/)
     await expect(app.rail).toContainText(/Downloading · [1-9]\d*%/)
-    await app.button('Cancel download').click()
-    await expect(progress).toBeHidden()
+    await app.button(/^Pause Qwen/).click()
+    await expect(page.getByText(/^Paused at [1-9]/)).toBeVisible()
+    await expect(app.rail).not.toContainText('Downloading')
     await expect(page.getByRole('alert')).toHaveCount(0)
 
     hub.faults.status = 403
-    await app.button(/^Download Qwen/).click()
+    await app.button(/^Resume Qwen/).click()
     await expect(page.getByRole('alert')).toHaveText([/refuses access/])
 
     Object.assign(hub.faults, { status: undefined, throttle: undefined })
@@ -86,7 +87,7 @@ test('a dead endpoint gives one clear message, and a live one runs the first tas
   await page.getByLabel('Endpoint URL').fill(endpoint.url)
   await app.button('Connect').click()
   await expect(page.getByLabel('Endpoint model')).toHaveValue(SCRIPTED_MODEL)
-  await app.button('Use this model').click()
+  await app.button(`Use ${SCRIPTED_MODEL}`).click()
   await expect(app.prompt).toBeFocused()
   await app.expectAccessible()
 

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { onTestFinished, vi } from 'vitest'
 import { openCore } from '../../../main/core.ts'
-import { fitBeside } from '../../../main/engine/local/memory-fit.ts'
+import { type Estimates, fitBeside } from '../../../main/engine/local/memory-fit.ts'
 import type { LoadOptions, SpawnWorker } from '../../../main/engine/local/protocol.ts'
 import { toErrorData } from '../../../shared/errors.ts'
 import type { SettingsPatch } from '../../../shared/settings.ts'
@@ -13,7 +13,7 @@ import { smallGguf } from '../../support/small-gguf.ts'
 
 const GB = 2 ** 30
 /** Each model takes 4 GB, and each of its four slots 0.01 GB. */
-const ESTIMATES = {
+const ESTIMATES: Estimates = {
   layers: 1,
   trained: 8192,
   weights: async () => ({ ram: 4 * GB, vram: 0 }),
@@ -21,7 +21,11 @@ const ESTIMATES = {
 }
 
 /** The models are a, b and c, and a is the app's. */
-export function machine(freeGb: number, settings: SettingsPatch = {}) {
+export function machine(
+  freeGb: number,
+  settings: SettingsPatch = {},
+  { estimates = ESTIMATES, totalGb = 16 } = {},
+) {
   vi.useFakeTimers({
     toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'Date'],
     shouldAdvanceTime: true,
@@ -34,14 +38,16 @@ export function machine(freeGb: number, settings: SettingsPatch = {}) {
   engine.reply = () => ({ text: 'Done.' })
   /** Every load and unload, as "+a" and "-a". */
   const history: string[] = []
+  const loads: LoadOptions[] = []
   const memory = { freeGb, looks: 0 }
 
   const spawnWorker: SpawnWorker = ({ message: tell, exit }) => {
     const turns = new Map<string, AbortController>()
     let unload = () => {}
     async function load(options: LoadOptions) {
+      loads.push(options)
       const { neighbours, ...ram } = options.room
-      const fit = await fitBeside(options, ESTIMATES, { ...ram, vram: 0, unified: false }, neighbours)
+      const fit = await fitBeside(options, estimates, { ...ram, vram: 0, unified: false }, neighbours)
       if (fit === null) return tell({ type: 'load-failed', error: { kind: 'memory', message: 'No room.' } })
       const name = basename(options.path, '.gguf')
       history.push(`+${name}`)
@@ -57,6 +63,7 @@ export function machine(freeGb: number, settings: SettingsPatch = {}) {
         type: 'loaded',
         info: {
           ...fit,
+          trained: estimates.trained,
           ledgerKey: name,
           threads: 1,
           device: 'CPU',
@@ -95,7 +102,7 @@ export function machine(freeGb: number, settings: SettingsPatch = {}) {
     spawnWorker,
     async memory() {
       memory.looks += 1
-      return { total: 16 * GB, available: memory.freeGb * GB }
+      return { total: totalGb * GB, available: memory.freeGb * GB }
     },
   })
   onTestFinished(async () => {
@@ -107,6 +114,7 @@ export function machine(freeGb: number, settings: SettingsPatch = {}) {
     ...core,
     engine,
     history,
+    loads,
     memory,
     choice,
     start: (text: string, model?: string) =>
