@@ -1,4 +1,4 @@
-import { extractFormFields, extractImages, getDocumentProxy, inspectPages } from 'unpdf'
+import { extractFormFields, extractImages, getDocumentProxy, getResolvedPDFJS, inspectPages } from 'unpdf'
 import type { Pixels } from '../images/ocr.ts'
 import type { Content, Part } from './content.ts'
 import { refuse, refuseLocked } from './recognise.ts'
@@ -12,7 +12,7 @@ const MAX_IMAGE_PIXELS = 120_000_000
 const MAX_STAMP_CHARS = 200
 const MIN_SCAN_COVERAGE = 0.4
 /** A gap of this many letter heights parts two columns. */
-const COLUMN_GAP = 1.5
+const COLUMN_GAP = 1.1
 /** Smaller pictures are rules and bullets. */
 const MIN_PICTURE_PIXELS = 2000
 
@@ -101,7 +101,8 @@ async function isScan(pdf: Pdf, page: Page, chars: number): Promise<boolean> {
 /** The pictures of a page, upright and from the top down. */
 export function picturesOf(name: string, bytes: Buffer, number: number): Promise<Pixels[]> {
   return withPdf(name, bytes, async (pdf) => {
-    const { rotate } = await pdf.getPage(number)
+    const page = await pdf.getPage(number)
+    const turns = (Math.round((page.rotate - (await angleOfPictures(page))) / 90) + 4) % 4
     const images = (await extractImages(pdf, number))
       .filter(({ width, height }) => width * height >= MIN_PICTURE_PIXELS)
       .sort((a, b) => b.bounds.y + b.bounds.height - (a.bounds.y + a.bounds.height))
@@ -111,10 +112,31 @@ export function picturesOf(name: string, bytes: Buffer, number: number): Promise
       const data = onWhite(Buffer.concat(group.map((image) => image.data)))
       const height = group.reduce((sum, image) => sum + image.height, 0)
       let picture: Pixels = { data, width: data.length / 4 / height, height, channels: 4 }
-      for (let angle = 0; angle < rotate; angle += 90) picture = quarterTurn(picture)
+      for (let turn = 0; turn < turns; turn++) picture = quarterTurn(picture)
       return picture
     })
   })
+}
+
+/** By how many degrees, anticlockwise, the page turns its largest picture as it paints it. */
+async function angleOfPictures(page: Page): Promise<number> {
+  const { OPS, Util } = await getResolvedPDFJS()
+  const { fnArray, argsArray } = await page.getOperatorList()
+  const identity = [1, 0, 0, 1, 0, 0]
+  const saved: number[][] = []
+  let matrix = identity
+  let largest = { area: 0, angle: 0 }
+  for (const [index, step] of fnArray.entries()) {
+    if (step === OPS.save || step === OPS.paintFormXObjectBegin) saved.push(matrix)
+    if (step === OPS.restore || step === OPS.paintFormXObjectEnd) matrix = saved.pop() ?? identity
+    if (step === OPS.transform) matrix = Util.transform(matrix, argsArray[index])
+    if (step === OPS.paintFormXObjectBegin) matrix = Util.transform(matrix, argsArray[index][0] ?? identity)
+    if (step !== OPS.paintImageXObject && step !== OPS.paintImageMaskXObject) continue
+    const [a = 1, b = 0, c = 0, d = 1] = matrix
+    const area = Math.abs(a * d - b * c)
+    if (area > largest.area) largest = { area, angle: (Math.atan2(b, a) * 180) / Math.PI }
+  }
+  return largest.angle
 }
 
 function quarterTurn({ data, width, height }: Pixels): Pixels {

@@ -115,7 +115,8 @@ function costOfRest(
   return { words: unread > 0 ? `${size} ${counted(unread, 'page')} of it may need OCR.` : size, time }
 }
 
+/** Coarse, so that reading the same part again gives the same result, which the guard against loops looks for. */
 function roughly(secs: number): string {
-  if (secs < 60) return `about ${Math.ceil(secs)} s`
+  if (secs < 60) return 'under 1 min'
   return secs < 5400 ? `about ${Math.round(secs / 60)} min` : `about ${(secs / 3600).toFixed(1)} h`
 }

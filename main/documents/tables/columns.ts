@@ -82,6 +82,8 @@ function numberColumn(
     notes.push(
       `In doubt: in ${name}, ${at(strays[0])}${strays.length > 1 ? ` and ${strays.length - 1} more` : ''} could not be read as a number, so sums and comparisons may be wrong.`,
     )
+  const missing = cells.findIndex((cell) => cell !== '' && !isPresent(cell))
+  if (missing >= 0) notes.push(`In ${name}, ${at(missing)} is NULL, as is any cell like it.`)
   const currencies = new Set(cells.map(currencyOf).filter(Boolean))
   if (currencies.size > 1) notes.push(`In doubt: ${name} mixes currencies (${[...currencies].join(', ')}).`)
   const percent = cells.findIndex((cell, row) => typeof values[row] === 'number' && `${cell}`.endsWith('%'))

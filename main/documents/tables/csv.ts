@@ -14,18 +14,19 @@ const NO_SEPARATOR = '\0'
 const OPTIONS = { relax_column_count: true, relax_quotes: true, record_delimiter: ['\r\n', '\n', '\r'] }
 
 export function readCsv(name: string, bytes: Buffer): Grid {
-  const whole = decodeText(bytes)?.text ?? refuse(name, 'is not a CSV, TSV or XLSX file.')
+  const whole = decodeText(bytes)?.text ?? refuse(name, 'holds binary data, and is no CSV, TSV or XLSX file.')
   const [hint = '', declared] = /^"?sep=(.)"?[^\w\r\n]*(?:\r\n|\n|\r)/i.exec(whole) ?? []
   // Ctrl-Z ends some old exports.
   const text = whole.slice(hint.length, whole.endsWith('\x1a') ? -1 : undefined)
   const delimiter = declared ?? separatorOf(text)
   let count = 0
   const rows = records(name, text, delimiter).flatMap((record, index) => {
-    const cells = record.map((cell) => cell.trim())
+    const cells = record.map((cell) => cell.trim().normalize())
     while (cells.at(-1) === '') cells.pop()
     count += cells.length
     if (count > MAX_CELLS) refuse(name, TOO_MANY_CELLS)
-    return cells.length > 0 ? { number: index + (hint ? 2 : 1), cells } : []
+    // A table that was copied from a chat comes in a fence.
+    return cells.length > 0 && !/^```\w*$/.test(cells.join()) ? { number: index + (hint ? 2 : 1), cells } : []
   })
   return { name: parsePath(name).name, rows, decimal: delimiter === ';' ? ',' : '.' }
 }

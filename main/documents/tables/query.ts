@@ -84,8 +84,8 @@ function columnNotes({ columns }: Table, sql: string): string[] {
   )
   return columns.flatMap(({ name, type, values, notes }) => {
     // SQLite adds up the leading digits of a text, and says nothing.
-    if (type !== 'number' && summed.includes(name.toLowerCase()))
-      return `In doubt: ${name} holds text such as "${`${values.find(Boolean) ?? ''}`.slice(0, 40)}", not numbers, so its sum or average may be wrong.`
+    if (type !== 'number' && values.some(Boolean) && summed.includes(name.toLowerCase()))
+      return `In doubt: ${name} holds text such as "${String(values.find(Boolean)).slice(0, 40)}", not numbers, so its sum or average may be wrong.`
     return everyColumn || mentions(sql, name) ? notes : []
   })
 }

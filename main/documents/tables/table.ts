@@ -69,7 +69,8 @@ function findTotals(rows: Row[], columns: Column[]): { totals: Set<Row>; doubts:
       for (const sum of sums) sum.group = 0
       continue
     }
-    if (labelled && (last || words.length === 1))
+    const onlyLabel = words.some((word) => TOTAL_WORD.exec(word)?.[0] === word)
+    if (labelled && (last || onlyLabel || words.length === 1))
       doubts.push(
         `In doubt: ${nameRows([row])} looks like a total but is not the sum of the rows above. It is counted as data.`,
       )

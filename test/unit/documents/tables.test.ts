@@ -92,7 +92,8 @@ test.for<[string, string, number]>([
   ['subtotals', 'a,amount\nx,1\ny,2\nSubtotal,3\nz,4\nSubtotal,4\nGrand total,7\n', 7],
   ['a total with no label', 'a,amount\nx,1\ny,2\n,3\n', 3],
   ['a repeated header and a footer', 'a,amount\nx,1\na,amount\ny,2\n\nMade by hand\n', 3],
-  ['a firm called Total', 'firm,land,amount\nShell,UK,1\nTotal,FR,5\nEni,IT,2\n', 8],
+  ['a firm with Total in its name', 'firm,land,amount\nShell,UK,1\nTotal Oil,FR,5\nEni,IT,2\n', 8],
+  ['a table in a fence', '```csv\namount\n1\n2\n```\n', 3],
   ['an unnamed index column', ',amount\n0,5\n1,6\n', 11],
   ['semicolons inside a file of commas', 'a,amount,tags\nx,1,p;q\ny,2,r;s\n', 3],
 ])('%s gives the right sum', async ([, file, sum]) => {
