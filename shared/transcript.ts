@@ -134,9 +134,9 @@ function withMessage(items: Items, message: Message, at: number, thoughtMs: numb
     ]
   }
   if (message.role === 'tool') {
-    const { status, text, summary, diff, child, sandbox, images } = message
+    const { status, text, summary, diff, child, sandbox, images, query } = message
     return withTool(items, message.callId, {
-      result: { status, text, summary, diff, child, sandbox, images },
+      result: { status, text, summary, diff, child, sandbox, images, query },
     })
   }
   const next = items.slice()

@@ -79,7 +79,7 @@ function textOf({ tables, notes }: QueryView): string {
     values.map((value) => `${value ?? 'NULL'}`.replace(/\s+/g, ' ')).join(' | ')
   const linesOf = ({ title, columns, rows }: ResultTable): string[] =>
     title
-      ? [`Table ${title}. It starts:`, ...rows.map(line)]
+      ? [`Table ${title}${rows.length > 0 ? '. It starts:' : '.'}`, ...rows.map(line)]
       : [line(columns), ...(rows.length > 0 ? rows.map(line) : ['No rows.'])]
   return [...tables.flatMap(linesOf), ...notes.map((note) => `[${note}]`)].join('\n')
 }

@@ -163,7 +163,8 @@ function Details({
   live: string
 }): ReactNode {
   if (result?.status === 'ok' && result.diff) return <Diff diff={result.diff} />
-  if (result?.query) return <QueryResult sql={call.arguments.sql} view={result.query} />
+  if (result?.query)
+    return <QueryResult sql={call.arguments.sql ?? call.arguments.query} view={result.query} />
   const input = inputOf(call, result?.status === 'ok')
   const output = plainOutput(result?.text ?? call.broken ?? live)
   return (

@@ -16,7 +16,7 @@ const hasNumber = (row: Row | undefined): boolean => row?.cells.some(isNumber) ?
 const isYear = (cell: Cell): boolean => /^(19|20)\d\d$/.test(`${cell}`)
 const isHeaderLike = ({ cells }: Row): boolean => cells.every((cell) => !isNumber(cell) || isYear(cell))
 
-export function quoteRow(row: Row): string {
+function quoteRow(row: Row): string {
   const text = filled(row).join(', ').replace(/\s+/g, ' ')
   return `${row.number} ("${text.length > 50 ? `${text.slice(0, 49)}…` : text}")`
 }
