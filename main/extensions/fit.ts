@@ -3,6 +3,14 @@ import { estimateTokens } from '../../shared/tokens.ts'
 
 /** Of the room, for the headings of what is left out. */
 const OUTLINE_SHARE = 0.25
+/** The tokens of the words around them. */
+const OUTLINE_WORDS = 12
+
+interface Heading {
+  index: number
+  level: number
+  title: string
+}
 
 export interface Source {
   text: string
@@ -29,15 +37,16 @@ export function fitText({ text, path, firstLine = 1 }: Source, maxTokens: number
   }
   const headings = path === null ? [] : headingsOf(lines)
   const room = maxTokens - estimateTokens(notice(lines.length))
-  const forOutline = headings.length > 0 ? room * OUTLINE_SHARE : 0
+  const entryOf = ({ title, index }: Heading): string => `${title} (${firstLine + index})`
+  const wanted = headings.reduce((sum, heading) => sum + estimateTokens(entryOf(heading)) + 1, OUTLINE_WORDS)
+  const forOutline = headings.length > 0 ? Math.min(wanted, room * OUTLINE_SHARE) : 0
   const kept = Math.min(leading(lines, room - forOutline).length, lines.length - 1)
   const head = lines.slice(0, kept)
   // One long paragraph would otherwise give nothing.
   if (head.join('').trim() === '') head.push(`${startOf(lines[kept] ?? '', room - forOutline - 2)}…`)
   const later = headings.filter(({ index }) => index >= kept)
-  const named = (depth: number): string[] =>
-    later.filter(({ level }) => level <= depth).map(({ title, index }) => `${title} (${firstLine + index})`)
-  const outlineRoom = forOutline - 12
+  const named = (depth: number): string[] => later.filter(({ level }) => level <= depth).map(entryOf)
+  const outlineRoom = forOutline - OUTLINE_WORDS
   const all = [6, 3, 2]
     .map(named)
     .find((titles) => titles.length > 0 && leading(titles, outlineRoom).length === titles.length)
@@ -77,7 +86,7 @@ function startOf(line: string, maxTokens: number): string {
   return start.toWellFormed()
 }
 
-function headingsOf(lines: string[]): { index: number; level: number; title: string }[] {
+function headingsOf(lines: string[]): Heading[] {
   let fenced = false
   return lines.flatMap((line, index) => {
     if (/^\s*(```|~~~)/.test(line)) fenced = !fenced

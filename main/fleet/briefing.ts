@@ -95,7 +95,8 @@ export function briefer(
     if (due.length === 0 && callsIn(conversation.messages).every(({ id }) => answered.has(id))) return
 
     const places = placesOf(session)
-    const tools = conversation.frame.tools.map(({ name }) => name)
+    // A chat's tools reach only its attachments.
+    const tools = places.project === null ? [] : conversation.frame.tools.map(({ name }) => name)
     const reader = { budget, tools, folder: await workingFolder(places) }
     const written = await Promise.all(due.map((sort) => write(session, sort, reader, tell)))
     signal.throwIfAborted()

@@ -90,7 +90,12 @@ export function NewSessionMemory({ project, choices, onChange }: NewProps): Reac
   return (
     <Popover.Root>
       <Popover.Trigger asChild>
-        <Button look="quiet" aria-label={`Memories: ${count}`} title="Memories for this session">
+        <Button
+          look="quiet"
+          className="memory-button"
+          aria-label={`Memories: ${count}`}
+          title="Memories for this session"
+        >
           <Bookmark size={14} /> {count}
         </Button>
       </Popover.Trigger>

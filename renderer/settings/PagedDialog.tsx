@@ -14,6 +14,11 @@ interface Props<Page> {
   children(page: Page): ReactNode
 }
 
+/** In a low window the list scrolls, and a command may open any page of it. */
+function keepInView(tab: HTMLElement | null): void {
+  tab?.scrollIntoView({ block: 'nearest' })
+}
+
 /** A dialog of settings, with the list of its pages at the side. */
 export function PagedDialog<Page extends { name: string; icon: LucideIcon; group?: string }>(
   props: Props<Page>,
@@ -43,7 +48,7 @@ export function PagedDialog<Page extends { name: string; icon: LucideIcon; group
                   {group}
                 </p>
               )}
-              <Tabs.Trigger value={encodeURIComponent(name)}>
+              <Tabs.Trigger ref={name === page ? keepInView : undefined} value={encodeURIComponent(name)}>
                 <Icon size={15} />
                 {name}
               </Tabs.Trigger>

@@ -45,7 +45,8 @@ test('a session is given instructions, skills and memory, and Settings shows and
   })
 
   await test.step('the pages show what is loaded, its cost, and what failed', async () => {
-    await app.send('/instructions')
+    await app.prompt.fill('/instructions')
+    await app.prompt.press('Enter')
     await expect(list('Instructions')).toContainText(/AGENTS.md.*\d+ tokens/)
     await dialog.getByRole('tab', { name: 'Skills' }).click()
     await expect(list('Skills')).toContainText('Line 3: the quote is never closed.')

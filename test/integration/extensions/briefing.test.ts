@@ -15,7 +15,7 @@ test('two projects with different instructions share the evaluated opening, and 
       context: 4096,
       slots: 1,
       max_turns: 1,
-      max_output: 8,
+      max_output: 16,
       thinking: false,
     },
     files: { 'AGENTS.md': 'Use tabs.' },

@@ -149,6 +149,17 @@ test('a prompt calls a skill with its arguments, and a compaction keeps it', asy
   expect(bench.given('skill')).toBe(called)
 })
 
+test('a chat can call a skill, and is told of no file that it cannot read', async () => {
+  const bench = briefingBench()
+  bench.put(join(bench.dataDir, 'skills/pdf/SKILL.md'), PLAIN)
+  const { session } = bench.fleet.start({ project: null, kind: 'chat', mode: 'auto', text: '/pdf' })
+  await settled(bench.fleet, session)
+  expect([bench.given('skills'), bench.given('skill')]).toEqual([
+    '',
+    '/pdf is a skill. Follow it now:\nSteps.',
+  ])
+})
+
 test('a steering prompt calls a skill too', async () => {
   const bench = briefingBench({ '.agents/skills/commit/SKILL.md': skillFile('commit') })
   const session = bench.start('Hello')
