@@ -25,6 +25,7 @@ interface Options {
   json?: boolean
   revoke?: boolean
   list?: boolean
+  worktree?: string
   example?: boolean
 }
 
@@ -43,6 +44,7 @@ export function addTrustCommands(program: Command): void {
 
   add(program, 'trust [dir]', "show a project's own hooks, bundles and MCP servers, and let them run", trust)
     .option(...yes)
+    .option('--worktree <dir>', "the project's files as one of its worktrees has them")
     .option('--revoke', 'withdraw the trust')
     .option('--list', 'list the trusted projects')
 
@@ -75,7 +77,9 @@ async function trust(dataDir: string, folder: string | undefined, options: Optio
   const project = resolveUserPath(folder ?? '.', callerDir())
   if (options.revoke) return revokeTrust(dataDir, project).then(() => print(`${project} is not trusted.`))
   checkProject(project)
-  const view = viewTrust(dataDir, { project, folder: project })
+  const copy = options.worktree === undefined ? project : resolveUserPath(options.worktree, callerDir())
+  checkProject(copy)
+  const view = viewTrust(dataDir, { project, folder: copy })
   if (view.state === 'none') return print(`${project} has no hooks, bundles or MCP servers of its own.`)
   view.runs.forEach(printRunnable)
   print('\nThe trust covers these files, and ends when any of them changes:')

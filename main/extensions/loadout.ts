@@ -21,7 +21,7 @@ export interface LoadedHook extends Hook {
   cwd: string | null
 }
 
-export interface Loadout {
+interface Loadout {
   trust: Trust | null
   /** Those that are on, and trusted if they are the project's. */
   bundles: Bundle[]
@@ -95,7 +95,7 @@ export function bundledIn(dataDir: string, project: string | null): BundledFolde
   const { bundles } = loadoutOf(dataDir, project === null ? null : { project, folder: project })
   return bundles
     .filter(({ contents }) => contents !== null)
-    .map(({ name, folder, accepted }) => {
+    .map(({ name, folder, accepted, faulty = [] }) => {
       const held = (part: string): string | undefined =>
         accepted.keys().some((path) => path.startsWith(`${part}/`)) ? join(folder, part) : undefined
       return {
@@ -103,9 +103,12 @@ export function bundledIn(dataDir: string, project: string | null): BundledFolde
         skills: held('skills'),
         memories: held('memories'),
         refuses(path, bytes) {
-          const hash = accepted.get(relative(folder, path).replaceAll(sep, '/'))
-          if (hash === sha256(bytes)) return null
-          return `It ${hash ? 'has changed' : 'was added'} since the bundle ${name} was installed.`
+          const own = relative(folder, path).replaceAll(sep, '/')
+          // Loading a skill lets the model read and run all that is in its folder.
+          const skill = /^skills\/[^/]+\//.exec(own)?.[0]
+          const fault =
+            accepted.get(own) === sha256(bytes) ? skill && faulty.find((each) => each.startsWith(skill)) : own
+          return fault ? `${fault} is not as it was when the bundle ${name} was installed.` : null
         },
       }
     })

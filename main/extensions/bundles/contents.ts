@@ -11,7 +11,7 @@ import { readRules } from '../../settings/config-rules.ts'
 import { nearestKey } from '../../settings/nearest-key.ts'
 import { readList, readYaml, yamlNamed } from '../yaml-file.ts'
 
-export interface Manifest {
+interface Manifest {
   name: string
   version: string | null
   description: string

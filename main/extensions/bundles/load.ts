@@ -17,6 +17,8 @@ export interface Bundle {
   accepted: Hashes
   /** What passed the check. Null when not even the manifest did. */
   contents: Contents | null
+  /** The files that have changed, are missing or have no hash. */
+  faulty?: string[]
   /** What was left out, and why. */
   problem: string | null
   /** Its rules or required hooks are among that, so every tool is denied. */
@@ -68,7 +70,7 @@ function check(
   folder: string,
   accepted: Hashes,
   record: BundleRecord,
-): Pick<Bundle, 'contents' | 'problem' | 'blocks'> {
+): Pick<Bundle, 'contents' | 'faulty' | 'problem' | 'blocks'> {
   const now = hashFiles(folder)
   const all = [...new Set([...accepted.keys(), ...now.keys()])]
   const faulty = all.filter((path) => accepted.get(path) !== now.get(path))
@@ -84,6 +86,7 @@ function check(
   const more = faulty.length > MAX_NAMED ? `, and so on for ${faulty.length - MAX_NAMED} more` : ''
   return {
     contents: whole && { ...whole, hooks: hooksLapse ? [] : whole.hooks },
+    faulty,
     problem: faulty.length > 0 ? `${faulty.slice(0, MAX_NAMED).map(fault).join(', ')}${more}.` : null,
     blocks: rulesLapse || (hooksLapse && (record.hasRequiredHooks || mayRequire(filesOf(folder, now)))),
   }

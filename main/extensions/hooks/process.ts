@@ -8,7 +8,7 @@ import { startPosixTree } from '../../workspace/commands/posix-tree.ts'
 import { unlessAborted, within } from '../../workspace/commands/waiting.ts'
 import { findGitBash, startWindowsTree } from '../../workspace/commands/windows-tree.ts'
 
-export interface HookLaunch {
+interface HookLaunch {
   command: string
   cwd: string
   env: Environment

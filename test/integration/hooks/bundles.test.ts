@@ -93,12 +93,12 @@ test('a bundle that was copied in by hand is not loaded', () => {
   })
 })
 
-test('a changed skill is refused alone', async () => {
+test.for(['SKILL.md', 'run.sh'])('a skill whose %s is not as installed is refused alone', async (file) => {
   const { bench, folder, loadout } = installed()
-  put(folder, { 'skills/tidy/SKILL.md': `${FILES['skills/tidy/SKILL.md']} More.`, 'README.md': 'Other' })
+  put(folder, { [`skills/tidy/${file}`]: `${FILES['skills/tidy/SKILL.md']} More.`, 'README.md': 'Other' })
   expect(loadout()).toMatchObject({ hooks: [{ name: 'house/guard' }], block: null })
   const { session } = await bench.run('unrestricted', DONE)
-  expect(eventsOf(session, 'engine-notice')[0]?.text).toContain('skills/tidy/SKILL.md has changed')
+  expect(eventsOf(session, 'engine-notice')[0]?.text).toContain(`skills/tidy/${file} has`)
   expect(JSON.stringify(bench.engine.requests[0]?.messages)).not.toContain('tidy')
 })
 
