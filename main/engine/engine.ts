@@ -49,6 +49,8 @@ export interface TurnResult {
   finish: 'stop' | 'length' | 'aborted'
   /** A call that was cut off or cannot be read is here too, with `broken` set. */
   calls: ParsedCall[]
+  /** The local engine ended the reply at `length` early, because a call's arguments repeated themselves. */
+  repeated?: boolean
   usage: Usage | null
 }
 

@@ -59,6 +59,9 @@ const BUCKET_ADVICE: Record<number, string> = {
   80: 'Summarise what you have found, and delegate what is left if it is large.',
 }
 
+export const isBucketNote = (message: Message): boolean =>
+  message.role === 'user' && message.source === 'note' && message.text.startsWith('[The context is ')
+
 export function bucketNote(bucket: number, percent: number): string | null {
   return bucket in BUCKET_ADVICE ? `[The context is ${percent}% full. ${BUCKET_ADVICE[bucket]}]` : null
 }

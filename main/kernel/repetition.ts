@@ -15,3 +15,11 @@ export function repeatsItself(text: string): boolean {
   }
   return false
 }
+
+/** A file may well hold the same line many times over. */
+const WRITING = ['write', 'add', 'edit']
+
+/** The same for a call that is still being written, which the kernel does not see. */
+export function callRepeatsItself(tool: string | null, text: string): boolean {
+  return tool !== null && !WRITING.includes(tool) && repeatsItself(text)
+}

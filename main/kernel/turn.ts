@@ -54,6 +54,7 @@ export async function takeTurn(
   }
 
   function onEnd(result: TurnResult | null): void {
+    if (result?.repeated) cut.abort('repeated')
     if (!cut.signal.aborted)
       reply.calls = (result?.calls ?? []).map((call) => ({ ...call, id: randomUUID() }))
     if (firstTokenAt !== null || (result !== null && result.finish !== 'aborted'))

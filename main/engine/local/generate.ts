@@ -1,4 +1,5 @@
 import type { LlamaContextSequence, Token } from 'node-llama-cpp'
+import { callRepeatsItself } from '../../kernel/repetition.ts'
 import type { ParsedCall, TurnRequest, TurnResult } from '../engine.ts'
 import { callStart } from '../profiles/call-start.ts'
 import { profileFor } from '../profiles/profile.ts'
@@ -23,6 +24,8 @@ export async function generate(
   const sampled: Token[] = []
   const calls: ParsedCall[] = []
   let reasoning = 0
+  let callText = ''
+  let repeated = false
   let firstAt: number | null = null
   let reportedAt = Number.NEGATIVE_INFINITY
 
@@ -46,6 +49,7 @@ export async function generate(
   function write(token: Token, piece: string): void {
     sampled.push(token)
     deliver(parser.push(piece))
+    callText = parser.pendingTool ? callText + piece : ''
   }
 
   /** `unread` is what the slot still lacks of the prompt and the reply. */
@@ -73,7 +77,8 @@ export async function generate(
       report()
       await gate.pass(signal)
       if (signal.aborted) return 'aborted'
-      if (sampled.length >= request.maxOutput) return 'length'
+      repeated = callRepeatsItself(parser.pendingTool, callText)
+      if (repeated || sampled.length >= request.maxOutput) return 'length'
       closing = budget.closing(request.maxOutput - sampled.length)
       if (closing.length > 0) break
     }
@@ -97,5 +102,5 @@ export async function generate(
     opening: null,
     messages: new Map([[request.replyId, Uint32Array.from([...lead.tokens, ...sampled])]]),
   })
-  return { finish, calls, output: sampled.length, reasoning }
+  return { finish, calls, repeated, output: sampled.length, reasoning }
 }

@@ -2,6 +2,7 @@
 
 import { namesTable } from '../../../shared/documents.ts'
 import type { Message, ToolMessage } from '../../../shared/messages.ts'
+import { isBucketNote, REPEATED_TEXT_NOTE } from '../../kernel/notes.ts'
 import { ADD } from './generic-calls.ts'
 
 /** A longer request would cost more to repeat than it helps. */
@@ -13,6 +14,7 @@ const ASKS_TO_ADD = /\b(add|append)/i
 const ASKS_TO_REPLACE = /\b(change|replace)\b[^.\n]{1,120}\b(to|with)\b/i
 const SPEAKS_OF_MEMORY = /\b(remember|forget|recall|memori[sz]e|memories|(your|to|in|from) memory)\b/i
 const LOOKING = ['read', 'search', 'query']
+const NAMES_JOB = /\bjob(s still running:)? \d/i
 const CHANGING = ['edit', 'write']
 /** After so many failures in a task, the model may say that it cannot be done. */
 const MAX_RETRIES = 3
@@ -22,6 +24,7 @@ const isResult = (message: Message): message is ToolMessage => message.role === 
 const hasChanged = ({ diff }: ToolMessage): boolean =>
   !!diff && (diff.created || diff.added + diff.removed > 0)
 const changedNothing = (result: ToolMessage): boolean => result.diff !== undefined && !hasChanged(result)
+const wasCut = ({ role, text }: Message): boolean => role === 'user' && text === REPEATED_TEXT_NOTE
 const hasFailed = ({ status }: ToolMessage): boolean => status === 'error' || status === 'invalid'
 
 /** The results since the model was last given work, by a prompt or by a failed check. */
@@ -37,12 +40,14 @@ function resultsOfWork(messages: Message[]): ToolMessage[] {
  * leaves it to be done. After a change or a command that worked, that would make it do the work twice.
  */
 export function reminderAfter(message: Message, earlier: Message[]): string | null {
+  const previous = earlier.at(-1)
+  if (previous && isBucketNote(message)) return reminderAfter(previous, earlier.slice(0, -1))
   const open = isResult(message)
     ? hasFailed(message) ||
       (message.status === 'ok' && LOOKING.includes(message.name)) ||
       (changedNothing(message) && !resultsOfWork(earlier).some(hasChanged))
     : message.role === 'user' &&
-      (!!message.reading || ['look', 'check', 'claim'].includes(message.about ?? ''))
+      (!!message.reading || wasCut(message) || ['look', 'check', 'claim'].includes(message.about ?? ''))
   const request = open ? earlier.findLast(isPrompt)?.text : undefined
   return request && request.length <= MAX_REPEATED_CHARS ? `Task: ${request}` : null
 }
@@ -66,6 +71,7 @@ export function withheld(messages: Message[], offered: string[]): string[] {
     ...(adding ? [] : [ADD.name]),
     ...(messages.some((message) => 'reading' in message) ? [] : offered.filter((name) => name === 'look')),
     ...(messages.some(namesTable) ? [] : offered.filter((name) => name === 'query')),
+    ...(messages.some(({ text }) => NAMES_JOB.test(text)) ? [] : offered.filter((name) => name === 'job')),
     ...afterLast(messages),
   ]
 }
@@ -80,7 +86,9 @@ function showsLongFile(message: Message): boolean {
 }
 
 function afterLast(messages: Message[]): string[] {
-  const last = messages.at(-1)
+  const last = messages.findLast((message) => !isBucketNote(message))
+  // What runs away is a command line that tries to do a file's rewriting.
+  if (last && wasCut(last)) return ['shell']
   if (last?.role === 'user') return last.about === 'check' || last.about === 'claim' ? ['answer'] : []
   if (last?.role !== 'tool') return []
   const [before, latest] = messages
@@ -89,7 +97,9 @@ function afterLast(messages: Message[]): string[] {
     .slice(-2)
     .map((call) => JSON.stringify([call.name, call.arguments]))
   // A greedy model that has made a call twice, or to no effect, makes it for ever if it can.
-  const stuck = changedNothing(last) || (last.name !== 'job' && latest !== undefined && latest === before)
+  const stuck =
+    changedNothing(last) ||
+    ((last.name !== 'job' || hasFailed(last)) && latest !== undefined && latest === before)
   const results = resultsOfWork(messages)
   const misses = results.filter(
     (result) => CHANGING.includes(result.name) && (hasFailed(result) || changedNothing(result)),

@@ -290,3 +290,23 @@ test('a fork has the token ids of its original', async () => {
   const [first] = usages(original)
   expect(usages(fork)[0]?.cached).toBe((first?.input ?? 0) + (first?.output ?? 0))
 })
+
+test('a command that repeats itself is cut and never runs, while a file may repeat its lines', async () => {
+  const zeros = '0,0,0\n'.repeat(120)
+  const app = localCore({
+    settings: hybrid({ thinking: false }),
+    scripts: {
+      'Go.': [
+        call('shell', { command: 'touch ran; '.repeat(300) }),
+        call('write', { path: 'zeros.csv', content: zeros }),
+        'Done.',
+      ],
+    },
+  })
+  const session = app.start('Go.')
+  expect(await settled(app.fleet, session)).toEqual({ outcome: 'completed' })
+  expect(messagesOf(session, 'user').at(-1)?.text).toContain('repeated itself')
+  expect(usages(session)[0]?.output).toBeLessThan(500)
+  expect(existsSync(join(app.project, 'ran'))).toBe(false)
+  expect(readFileSync(join(app.project, 'zeros.csv'), 'utf8')).toBe(zeros)
+})

@@ -1,10 +1,13 @@
 import { expect, test } from 'vitest'
+import { bucketNote, REPEATED_TEXT_NOTE } from '../../../main/kernel/notes.ts'
+import { TOOL_SPECS } from '../../../main/tools/toolbox.ts'
 import type { Message, ToolResult } from '../../../shared/messages.ts'
 import { frame, load, profileOf, reply, user } from './conversations.ts'
 
 const profile = profileOf(load('microsoft-Phi-3.5-mini-instruct'))
 const PROMPT = user('Mend it.')
 const diff = (added: number) => ({ path: 'a', patch: '', added, removed: 0, created: false })
+const note = (text: string): Message => ({ id: '', role: 'user', source: 'note', text })
 
 function turn(name: string, result: Partial<ToolResult>, path = 'a'): Message[] {
   return [
@@ -57,6 +60,28 @@ test('a short request is repeated after a read or a failure, and not after a cha
   expect(after('edit', { status: 'error' })).toMatch(/\nTask: Mend it\.$/)
   expect(after('write', { diff: diff(1) })).not.toContain('Task')
   expect(after('read', {}, user('Long. '.repeat(100)))).not.toContain('Task')
+})
+
+test('a context line changes neither what is withheld nor what is read last', () => {
+  const line = note(bucketNote(40, 43) ?? '')
+  expect(withheld(...turn('write', { status: 'error' }), line)).toContain('answer')
+  expect(profile.body(line, frame.tools, [PROMPT, ...turn('read', {})])).toMatch(/\nTask: Mend it\.$/)
+  expect(profile.body(line, frame.tools, [PROMPT, ...turn('write', { diff: diff(1) })])).not.toContain('Task')
+})
+
+test('after a reply that repeated itself the request comes again, and shell rests', () => {
+  expect(withheld(note(REPEATED_TEXT_NOTE))).toContain('shell')
+  expect(profile.body(note(REPEATED_TEXT_NOTE), frame.tools, [PROMPT])).toMatch(/\nTask: Mend it\.$/)
+})
+
+test('job is offered once there is one, and rests after the same failure twice', () => {
+  const offered = (...messages: Message[]) =>
+    profile.grammar(TOOL_SPECS, [PROMPT, ...messages])?.includes('"\\"job\\", ')
+  const started = turn('shell', { text: 'Started job 1.' })
+  const twice = (result: Partial<ToolResult>) => [...started, ...turn('job', result), ...turn('job', result)]
+  expect(offered()).toBe(false)
+  expect(offered(...twice({}))).toBe(true)
+  expect(offered(...twice({ status: 'error' }))).toBe(false)
 })
 
 test('a call is written with real line breaks, which the parser reads back', () => {
