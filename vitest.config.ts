@@ -1,25 +1,35 @@
 import { defineConfig } from 'vitest/config'
+import { needingAllCores } from './test/support/all-cores.ts'
 import { searchNoHome } from './test/support/search-no-home.ts'
 
 const MINUTE = 60_000
+const INTEGRATION = 'test/integration/**/*.test.ts'
+const alone = needingAllCores(INTEGRATION)
+const patience = { testTimeout: 10 * MINUTE, hookTimeout: 5 * MINUTE }
 
 searchNoHome()
 
 export default defineConfig({
   test: {
+    maxWorkers: '100%',
     projects: [
-      {
-        test: { name: 'unit', include: ['test/unit/**/*.test.{ts,tsx}'], testTimeout: MINUTE / 2 },
-      },
+      { test: { name: 'unit', include: ['test/unit/**/*.test.{ts,tsx}'], testTimeout: MINUTE / 2 } },
       {
         test: {
           name: 'integration',
-          include: ['test/integration/**/*.test.ts'],
-          // A model takes every core, and two at once are far slower than one after the other.
-          fileParallelism: false,
+          include: [INTEGRATION],
+          exclude: alone,
           sequence: { groupOrder: 1 },
-          testTimeout: 10 * MINUTE,
-          hookTimeout: 5 * MINUTE,
+          ...patience,
+        },
+      },
+      {
+        test: {
+          name: 'integration-alone',
+          include: alone,
+          fileParallelism: false,
+          sequence: { groupOrder: 2 },
+          ...patience,
         },
       },
     ],

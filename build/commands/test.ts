@@ -1,5 +1,6 @@
 import { ensureBundle } from '../bundle/bundle.ts'
 import { buildPackage } from '../package/builder.ts'
+import { hasDisplay } from '../setup/display.ts'
 import { ensureElectron } from '../setup/electron.ts'
 import { ensureLlamaCpp } from '../setup/llama-cpp.ts'
 import { ensureRandomModels } from '../setup/models.ts'
@@ -15,6 +16,9 @@ const tool = (pkg: string, name: string, args: string[]): Promise<number> =>
 const vitest = (project: string, filters: string[]): Promise<number> =>
   tool('vitest', 'vitest', ['run', '--project', project, ...filters])
 
+const playwright = (args: string[]): Promise<number> =>
+  tool('@playwright/test', 'playwright', ['test', ...args])
+
 /** In order of cost. Each part sets up only what it needs. */
 const PARTS: Record<string, Part> = {
   lint: (paths) => tool('@biomejs/biome', 'biome', ['check', '--error-on-warnings', ...paths]),
@@ -28,12 +32,13 @@ const PARTS: Record<string, Part> = {
   async integration(filters) {
     await ensureModelAssets()
     await ensureBundle(['main'])
-    return vitest('integration', filters)
+    return vitest('integration*', filters)
   },
   async e2e(filters) {
     await ensureTestAssets()
     await buildPackage(await ensureElectron(), 'test')
-    return tool('@playwright/test', 'playwright', ['test', ...filters])
+    if (filters.length > 0 || hasDisplay()) return playwright(filters)
+    return (await playwright(['--project=e2e', '--workers=2'])) || playwright(['--project=e2e-alone'])
   },
 }
 

@@ -56,12 +56,3 @@ export async function startDisplay(): Promise<VirtualDisplay> {
   await firstOutput(start('openbox', ['--sm-disable', '--startup', 'echo ready'])).catch(fail)
   return { name, startTray, stop }
 }
-
-/** Gives this process and its children a desktop if they have none. Returns the function that ends it. */
-export async function ensureDisplay(): Promise<() => void> {
-  if (hasDisplay()) return () => {}
-  const display = await startDisplay()
-  await display.startTray()
-  process.env.DISPLAY = display.name
-  return display.stop
-}

@@ -5,6 +5,14 @@
 import { appendFileSync } from 'node:fs'
 import { sampleFromModel } from '../../main/engine/local/sampler.ts'
 import { serve } from '../../main/engine/local/serve.ts'
+import { Payoff } from '../../main/engine/local/speculation/payoff.ts'
+
+/** The real one goes by the clock, and may give up on a tiny model before any guess was right. */
+class AlwaysGuess extends Payoff {
+  override draftLength(): number {
+    return 7
+  }
+}
 
 let before = ''
 let reply = ''
@@ -15,7 +23,7 @@ serve(async function* (input) {
   const hint = { id: '', role: 'user', source: 'note', text: before.replace(/(.{90})./gsu, '$1#') } as const
   const request = { ...input.request, messages: [...input.request.messages, hint] }
   const decode = input.loaded.vocabulary.decoder()
-  for await (const tokens of sampleFromModel({ ...input, request })) {
+  for await (const tokens of sampleFromModel({ ...input, request, payoff: new AlwaysGuess() })) {
     expected.push(...tokens)
     reply += tokens.map(decode).join('')
     const exact = String(input.sequence.contextTokens) === String(expected.slice(0, -1))

@@ -1,5 +1,5 @@
-import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { type Core, openCore } from '../../main/core.ts'
 import { forkWorker } from '../../main/engine/local/fork-worker.ts'
@@ -19,7 +19,9 @@ interface Options {
 /** The real core over the real worker, in folders that go with the test. */
 export function localCore({ settings, files, scripts, worker }: Options) {
   const folders = makeFolders(files)
-  writeConfig(folders.dataDir, settings)
+  // Tests on random weights run side by side, and llama.cpp crawls when a thread has no core.
+  const tiny = basename(settings.model ?? '').startsWith('random-')
+  writeConfig(folders.dataDir, { ...(tiny && { threads: 1 }), ...settings })
   process.env.REPLAY_SCRIPTS = join(folders.root, 'scripts.json')
   writeFileSync(process.env.REPLAY_SCRIPTS, JSON.stringify(scripts ?? {}))
   const script = join(
@@ -60,3 +62,7 @@ export function localCore({ settings, files, scripts, worker }: Options) {
     },
   }
 }
+
+/** How many tokens each pass of the counting worker gave. NaN where the slot did not hold exactly the reply. */
+export const passes = (): number[] =>
+  readFileSync(`${process.env.REPLAY_SCRIPTS}.passes`, 'utf8').trim().split('\n').map(Number)

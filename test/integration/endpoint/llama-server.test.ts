@@ -8,8 +8,7 @@ import { assets } from '../../support/assets.ts'
 import { prompt, READ_FRAME, takeTurn } from '../../support/endpoint-turn.ts'
 import { type LlamaServer, startLlamaServer } from '../../support/llama-server.ts'
 
-/** One thread, because llama.cpp slows many times over when its threads outnumber the free cores. */
-const ARGS = ['-c', '1024', '-np', '1', '-t', '1', '-tb', '1']
+const ARGS = ['-c', '1024', '-np', '1']
 
 describe('a real llama-server with the 135M model', () => {
   const frame = { ...READ_FRAME, system: 'You are a helpful assistant.', tools: [] }

@@ -8,7 +8,7 @@ import { titler } from '../../../main/fleet/titler.ts'
 import { assets } from '../../support/assets.ts'
 import { writeConfig } from '../../support/folders.ts'
 import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
-import { localCore } from '../../support/local-core.ts'
+import { localCore, passes } from '../../support/local-core.ts'
 
 const small = (more = {}) => ({
   model: assets.smol135m,
@@ -165,4 +165,44 @@ test('a pause holds a local model in mid-reply, and a model is unloaded only whe
   session.tasks.send('Again.', { settings: { max_output: 16 } })
   await settled(app.fleet, session)
   expect(eventsOf(session, 'turn-ended').map(({ usage }) => usage?.output)).toEqual([300, 16])
+})
+
+test('inside a call under the grammar, a real model copies several tokens a pass, and the call is whole', async () => {
+  const content = 'apples: red and green\npears: soft and sweet\nplums: dark and small'
+  const kinds = { writer: { tools: ['write'] } }
+  const app = localCore({
+    settings: small({ model: assets.smol17b, context: 2048, temperature: 0, kinds }),
+    worker: 'counting-worker.ts',
+  })
+  const text = `Create fruit.yaml with exactly this content:\n${content}`
+  const { session } = app.fleet.start({ project: app.project, mode: 'auto', kind: 'writer', text })
+  await settled(app.fleet, session)
+  expect(messagesOf(session, 'assistant')[0]?.calls).toMatchObject([{ name: 'write' }])
+  expect(readFileSync(`${app.project}/fruit.yaml`, 'utf8').trim()).toBe(content)
+  expect(passes()).not.toContain(Number.NaN)
+  expect(Math.max(...passes())).toBeGreaterThanOrEqual(4)
+})
+
+test('a state loaded from disk lets a real model answer from its history', async () => {
+  const replies = []
+  for (const restart of [false, true]) {
+    const app = localCore({
+      settings: { model: assets.smol135m, context: 1024, slots: 2, temperature: 0, speculation: false },
+    })
+    const { id } = app.fleet.start({
+      project: null,
+      mode: 'auto',
+      kind: 'chat',
+      text: 'My cat is called Walrus. Say OK.',
+    }).session
+    await settled(app.fleet, app.fleet.get(id))
+    if (restart) await app.restart()
+    const session = app.fleet.get(id)
+    session.tasks.send('What is my cat called?')
+    await settled(app.fleet, session)
+    const [first, second] = eventsOf(session, 'turn-ended').map(({ usage }) => usage)
+    expect(second?.cached).toBe((first?.input ?? 0) + (first?.output ?? 0))
+    replies.push(messagesOf(session, 'assistant').at(-1)?.text)
+  }
+  for (const reply of replies) expect(reply).toContain('Walrus')
 })

@@ -173,29 +173,6 @@ describe.each([
   })
 })
 
-test('a state loaded from disk lets a real model answer from its history', async () => {
-  const replies = []
-  for (const restart of [false, true]) {
-    const app = localCore({
-      settings: { model: assets.smol135m, context: 1024, slots: 2, temperature: 0, speculation: false },
-    })
-    const { id } = app.fleet.start({
-      project: null,
-      mode: 'auto',
-      kind: 'chat',
-      text: 'My cat is called Walrus. Say OK.',
-    }).session
-    await settled(app.fleet, app.fleet.get(id))
-    if (restart) await app.restart()
-    const session = app.fleet.get(id)
-    session.tasks.send('What is my cat called?')
-    await settled(app.fleet, session)
-    expect(reread(session)).toEqual([0])
-    replies.push(messagesOf(session, 'assistant').at(-1)?.text)
-  }
-  for (const reply of replies) expect(reply).toContain('Walrus')
-})
-
 test('saved state stays under its cap, least recently used first out, and each model has its own folder', async () => {
   const scripts = Object.fromEntries(['A', 'B', 'C', 'D'].map((text) => [text, ['Done.']]))
   const app = localCore({
