@@ -52,6 +52,19 @@ export function reminderAfter(message: Message, earlier: Message[]): string | nu
   return request && request.length <= MAX_REPEATED_CHARS ? `Task: ${request}` : null
 }
 
+/** Tools that would only lead a small model astray until the conversation gives it a use for them. */
+const OCCASIONS: [string, (messages: Message[], request: string) => boolean][] = [
+  ['job', (messages) => messages.some(({ text }) => NAMES_JOB.test(text))],
+  ['look', (messages) => messages.some((message) => 'reading' in message)],
+  ['query', (messages) => messages.some(namesTable)],
+  [
+    'memory',
+    (messages, request) =>
+      SPEAKS_OF_MEMORY.test(request) ||
+      messages.some((message) => message.role === 'user' && message.standing === 'memory'),
+  ],
+]
+
 /** The tools that the next reply may not call, `answer` among them. */
 export function withheld(messages: Message[], offered: string[]): string[] {
   const request = messages.findLast(isPrompt)?.text ?? ''
@@ -61,17 +74,12 @@ export function withheld(messages: Message[], offered: string[]): string[] {
   const editsFirst = replaces && resultsOfWork(messages).length === 0
   // Asked to change a line, it would otherwise add the new one below the old.
   const adding = ASKS_TO_ADD.test(request)
-  const recalls =
-    SPEAKS_OF_MEMORY.test(request) ||
-    messages.some((message) => message.role === 'user' && message.standing === 'memory')
+  const idle = OCCASIONS.filter(([name, arises]) => offered.includes(name) && !arises(messages, request))
   return [
-    ...(recalls || !offered.includes('memory') ? [] : ['memory']),
+    ...idle.map(([name]) => name),
     ...(rewrites ? ['edit'] : []),
     ...(editsFirst ? ['write'] : []),
     ...(adding ? [] : [ADD.name]),
-    ...(messages.some((message) => 'reading' in message) ? [] : offered.filter((name) => name === 'look')),
-    ...(messages.some(namesTable) ? [] : offered.filter((name) => name === 'query')),
-    ...(messages.some(({ text }) => NAMES_JOB.test(text)) ? [] : offered.filter((name) => name === 'job')),
     ...afterLast(messages),
   ]
 }
