@@ -14,6 +14,7 @@ export interface Reader {
   /** Where its tools work. */
   folder: string | null
   tools: string[]
+  untrained?: true
 }
 
 export interface GivenNote {
@@ -64,10 +65,12 @@ export function fitInstructions(
 export function instructionsNote(files: InstructionFile[], reader: Reader): GivenNote | null {
   const fitted = fitInstructions(files, reader)
   if (fitted.length === 0) return null
+  // A model with no training in tools takes a file's name for the file to work on.
+  const texts = fitted.map(({ name, text }) => (reader.untrained ? text : `From ${name}:\n${text}`))
   return noteOf(
     'instructions',
     fitted.map((file) => file.name + cutText(file)).join(', '),
-    [INSTRUCTIONS_HEAD, ...fitted.map(({ name, text }) => `From ${name}:\n${text}`)].join('\n\n'),
+    [INSTRUCTIONS_HEAD, ...texts].join('\n\n'),
   )
 }
 

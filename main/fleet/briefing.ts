@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { type Given, type MemoryChoices, type MemoryUse, withChoice } from '../../shared/briefing.ts'
 import { FlotillaError } from '../../shared/errors.ts'
+import type { TaskWindow } from '../../shared/events.ts'
 import type { Message, UserMessage } from '../../shared/messages.ts'
 import {
   type GivenNote,
@@ -64,7 +65,7 @@ export function briefer(
   session: Session,
   conversation: Conversation,
   signal: AbortSignal,
-): (budget: number) => Promise<void> {
+): (room: TaskWindow) => Promise<void> {
   let looked = false
   const answered = new Set<string>()
   const givenOf = (sort: Standing): Given | undefined =>
@@ -76,7 +77,7 @@ export function briefer(
     if (!signal.aborted) session.log.record({ type: 'engine-notice', text })
   }
 
-  async function brief(budget: number): Promise<void> {
+  async function brief({ budget, untrained }: TaskWindow): Promise<void> {
     const choices = choicesOf(session)
     const fresh =
       !looked &&
@@ -97,7 +98,7 @@ export function briefer(
     const places = placesOf(session)
     // A chat's tools reach only its attachments.
     const tools = places.project === null ? [] : conversation.frame.tools.map(({ name }) => name)
-    const reader = { budget, tools, folder: await workingFolder(places) }
+    const reader = { budget, untrained, tools, folder: await workingFolder(places) }
     const written = await Promise.all(due.map((sort) => write(session, sort, reader, tell)))
     signal.throwIfAborted()
     const notes = written.filter((note) => note !== null)
@@ -117,7 +118,7 @@ export function briefer(
     }
   }
   // A folder on a network drive that hangs must not make Stop wait.
-  return (budget) => unlessAborted(brief(budget), signal)
+  return (room) => unlessAborted(brief(room), signal)
 }
 
 function messageOf({ text, given }: GivenNote): UserMessage {

@@ -1,5 +1,5 @@
 import type { AskAnswer, AskRequest } from '../../shared/asks.ts'
-import type { Progress, SessionEvent } from '../../shared/events.ts'
+import type { Progress, SessionEvent, TaskWindow } from '../../shared/events.ts'
 import type { TaskSettings } from '../../shared/library.ts'
 import type { Limits } from '../../shared/limits.ts'
 import type { Engine } from '../engine/engine.ts'
@@ -57,7 +57,7 @@ export interface TaskContext extends Caller {
   images: ImageSource
   bounds: Bounds
   /** Adds the instructions, skills and memory that are due, within their shares of the budget. */
-  brief(budget: number): Promise<void>
+  brief(room: TaskWindow): Promise<void>
   /** Absent where there are none. */
   hooks?: Hooks
   /** Resolves when the fleet is not paused, or the task is stopped. */

@@ -50,7 +50,7 @@ async function begin(context: TaskContext): Promise<Room> {
 
 async function runTurns(context: TaskContext, room: Room, finishing: Finishing): Promise<void> {
   const { conversation, toolbox, inbox, bounds, settings, signal, hooks } = context
-  await context.brief(room.budget)
+  await context.brief(room)
   await lookFirst(context, room)
   const replies = new ReplyGuard()
   let calls = { frame: conversation.frame, guard: new CallGuard(toolbox) }
@@ -65,7 +65,7 @@ async function runTurns(context: TaskContext, room: Room, finishing: Finishing):
     if (hooks) await hooks.beforeTurn()
     signal.throwIfAborted()
     inbox.deliver(room.result)
-    await context.brief(room.budget)
+    await context.brief(room)
     const deadline = bounds.checkDeadline()
     if (deadline)
       conversation.addWith({ type: 'deadline-told', deadline: deadline.at }, [

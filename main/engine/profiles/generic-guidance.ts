@@ -12,6 +12,8 @@ const MAX_REWRITTEN_CHARS = 1200
 const ASKS_TO_ADD = /\b(add|append)/i
 /** Such a request spells the edit out, and an edit leaves the rest of the file exactly as it is. */
 const ASKS_TO_REPLACE = /\b(change|replace)\b[^.\n]{1,120}\b(to|with)\b/i
+/** It would otherwise write the fact into a file. */
+const ASKS_TO_REMEMBER = /^\s*(please,? )?(remember|forget)(:| that\b)/i
 const SPEAKS_OF_MEMORY = /\b(remember|forget|recall|memori[sz]e|memories|(your|to|in|from) memory)\b/i
 const LOOKING = ['read', 'search', 'query']
 const NAMES_JOB = /\bjob(s still running:)? \d/i
@@ -68,6 +70,8 @@ const OCCASIONS: [string, (messages: Message[], request: string) => boolean][] =
 /** The tools that the next reply may not call, `answer` among them. */
 export function withheld(messages: Message[], offered: string[]): string[] {
   const request = messages.findLast(isPrompt)?.text ?? ''
+  if (ASKS_TO_REMEMBER.test(request) && offered.includes('memory') && resultsOfWork(messages).length === 0)
+    return [...offered.filter((name) => name !== 'memory'), ADD.name, 'answer']
   const canRewrite = offered.includes('write') && offered.includes('read') && !messages.some(showsLongFile)
   const replaces = ASKS_TO_REPLACE.test(request) && offered.includes('edit')
   const rewrites = canRewrite && !replaces

@@ -145,6 +145,13 @@ test('instructions survive a compaction, a fork, an edit and a restart, and a fr
   expect(bench.given('instructions')).toBe(first.replace('tabs', 'spaces'))
 })
 
+test('a model with no training in tools gets the instructions without the name of their file', async () => {
+  const bench = briefingBench({ 'AGENTS.md': 'Use tabs.' })
+  bench.engine.untrained = true
+  await bench.run()
+  expect(bench.given('instructions')).toMatch(/no reply\.\n\nUse tabs\.$/)
+})
+
 test('a child gets the instructions once, whether it is empty or forked', async () => {
   const bench = briefingBench({ 'AGENTS.md': 'Use tabs.' })
   bench.engine.script({

@@ -157,7 +157,10 @@ test('a small model is offered memory only when there are entries or the request
     return !withheld(bench.engine.requests.at(-1)?.messages ?? [], ['memory']).includes('memory')
   }
   expect(await offered('Fix the memory leak.')).toBe(false)
-  expect(await offered('Remember that we use pnpm.')).toBe(true)
+  expect(await offered('Use pnpm, and remember it.')).toBe(true)
+  await bench.run('Remember that we use pnpm.')
+  const messages = bench.engine.requests.at(-1)?.messages ?? []
+  expect(withheld(messages, ['write', 'memory'])).toEqual(['write', 'add', 'answer'])
   await bench.save('Use pnpm.')
   expect(await offered('Fix the memory leak.')).toBe(true)
 })
