@@ -9,7 +9,10 @@ const session = id.nullable()
 const source = z.enum(['drop', 'paste', 'pick'])
 
 /** Which of the composer's attachments go with a prompt. */
-export const attachmentIdsSchema = z.array(id).max(MAX_ATTACHMENTS).optional()
+export const attachmentIdsSchema = z
+  .array(id)
+  .max(MAX_ATTACHMENTS, { error: `a prompt takes ${MAX_ATTACHMENTS} at most` })
+  .optional()
 
 export const attachmentCommands = [
   /** A folder or a model is not attached: the result says what became of it. */

@@ -56,6 +56,16 @@ export function NewSession(): ReactNode {
     return () => useStore.setState({ draftProject: null })
   }, [project])
 
+  // A folder that is dropped here is meant to be worked in, which a chat cannot do.
+  useEffect(
+    () =>
+      useStore.subscribe((now, before) => {
+        if (now.chosenProject !== before.chosenProject)
+          setKind((last) => (last === CHAT_KIND ? DEFAULT_KIND : last))
+      }),
+    [],
+  )
+
   function setProject(chosenProject: string): void {
     useStore.setState({ chosenProject })
     setError(null)

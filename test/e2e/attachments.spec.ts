@@ -12,7 +12,7 @@ test('files that are dropped, pasted or picked wait in the composer, and go with
 }) => {
   const held = gate()
   const model = endpoint.script(
-    '',
+    'What is this?',
     { text: 'Looking', gate: held },
     call('read', { path: 'attachment:terms.txt' }),
     { text: 'Read it.' },

@@ -70,7 +70,9 @@ export async function startScriptedEndpoint(): Promise<ScriptedEndpoint> {
 
   function replyTo(request: ChatRequest): ScriptedReply {
     if (!request.tools?.length) return { text: TOOLLESS_ANSWER }
-    const first = request.messages.find(({ role }) => role === 'user')?.content ?? ''
+    const content = request.messages.find(({ role }) => role === 'user')?.content ?? ''
+    // A message with images is a list of parts.
+    const first = typeof content === 'string' ? content : JSON.stringify(content)
     const script = scripts.findLast(({ prompt }) => first.includes(prompt))
     script?.requests.push(request)
     return (

@@ -8,7 +8,7 @@ test.for(OWNERS)('--image attaches each file, and a bad one leaves no session: %
   const bench = await openBench(owner)
   const files = { 'a b.png': png(), 'photo.jpg': jpegWithExif(6), 'bomb.png': pngClaiming(30_000, 30_000) }
   for (const [name, bytes] of Object.entries(files)) writeFileSync(join(bench.project, name), bytes)
-  bench.endpoint.script('', { text: 'Four colours.' })
+  const model = bench.endpoint.script('Look', { text: 'Four colours.' })
 
   await expectOneLine(
     bench.cli(['run', '--image', 'bomb.png', 'Look']),
@@ -17,6 +17,10 @@ test.for(OWNERS)('--image attaches each file, and a bad one leaves no session: %
   )
   const run = await bench.cli(['run', '--image', 'a b.png', '--image', 'photo.jpg', 'Look'])
   expect(run).toMatchObject({ exitCode: 0, stdout: 'Four colours.' })
+  expect(JSON.stringify(model.requests).match(/data:image\/\w+/g)).toEqual([
+    'data:image/png',
+    'data:image/jpeg',
+  ])
 
   const sessions = await bench.sessions()
   expect(sessions).toHaveLength(1)
