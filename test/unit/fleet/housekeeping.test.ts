@@ -29,6 +29,7 @@ test('a deleted tree stops and leaves the rail at once, can be restored, and the
   const root = start('Find xyzzyplugh')
   const other = start('Other')
   await until(fleet, () => root.row.detail === 'waiting for 1 child')
+  await settled(fleet, other)
   const removed: string[] = []
   fleet.subscribe((push) => push.type === 'row-removed' && removed.push(push.id))
   await fleet.delete(root.id)
