@@ -7,8 +7,9 @@ import { localCore } from '../../support/local-core.ts'
 
 const parameters = { type: 'object', properties: { city: { type: 'string' }, days: { type: 'integer' } } }
 const tools = [{ type: 'function', function: { name: 'weather', parameters } } as const]
+/** The engine writes the start of a forced call, and the script goes on after the mark. */
 const ARGUMENTS =
-  '<parameter=city>\nOslo\n</parameter>\n<parameter=days>\n2\n</parameter>\n</function>\n</tool_call>'
+  '‖<parameter=city>\nOslo\n</parameter>\n<parameter=days>\n2\n</parameter>\n</function>\n</tool_call>'
 
 test('a hybrid model reads only the new tail of a history with no thoughts, grouped or not, also after a restart', async () => {
   const bench = localCore({

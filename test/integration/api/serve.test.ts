@@ -39,7 +39,7 @@ test('the official client streams, calls a tool and reads cached tokens from a r
   expect(call).toMatchObject({ function: { name: 'weather', arguments: '{"city":"Oslo"}' } })
   messages.push(
     { role: 'assistant', tool_calls: call && [call] },
-    { role: 'tool', tool_call_id: call?.id ?? '', content: 'Snow' },
+    { role: 'tool', tool_call_id: call?.id ?? '', content: 'Snow and a strong wind' },
   )
 
   const pieces: string[] = []
