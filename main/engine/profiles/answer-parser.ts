@@ -1,13 +1,13 @@
 import type { ToolSpec } from '../../../shared/messages.ts'
 import type { TurnResult } from '../engine.ts'
-import { ANSWER, realCall } from './generic-calls.ts'
+import { realCall } from './generic-calls.ts'
 import { jsonCallName } from './json-call.ts'
 import type { ParserEvent, ReplyParser } from './reply-parser.ts'
 import { TaggedParser } from './tagged-parser.ts'
 import { TrimmedChannel } from './trimmed-channel.ts'
 
 /** How the generic profile's grammar spells the start of a final answer. */
-const answerStart = (name: string): string => `<tool_call>[{"name": "${name}", "arguments": {"text": "`
+const ANSWER_START = '<tool_call>[{"name": "answer", "arguments": {"text": "'
 /** Whole characters and escapes of a JSON string. */
 const STRING_RUN = /^(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*/
 /** A whole call that ends in a file's text, whose quotes the grammar leaves free. */
@@ -23,23 +23,18 @@ function withQuotesEscaped(reply: string): string {
 
 /** Streams the generic profile's `answer` call as ordinary text, and leaves other calls to `TaggedParser`. */
 export class AnswerParser implements ReplyParser {
-  readonly #start: string
-  readonly #own: boolean
   readonly #calls: TaggedParser
   readonly #text = new TrimmedChannel('text')
   #state: 'undecided' | 'answer' | 'answered' | 'call' = 'undecided'
   #buffer = ''
 
-  /** `clientAnswer` names the answer's call where the tools are a client's, whose calls are read as they are written. */
-  constructor(tools: ToolSpec[], clientAnswer?: string) {
-    this.#start = answerStart(clientAnswer ?? ANSWER.name)
-    this.#own = clientAnswer === undefined
+  constructor(tools: ToolSpec[]) {
     this.#calls = new TaggedParser({ tools, inThought: false })
   }
 
   get pendingTool(): string | null {
     const name = this.#state === 'call' ? jsonCallName(this.#buffer.replace('<tool_call>', '')) : null
-    return name && this.#own ? realCall({ name, arguments: {} }).name : name
+    return name && realCall({ name, arguments: {} }).name
   }
 
   push(chunk: string): ParserEvent[] {
@@ -47,13 +42,13 @@ export class AnswerParser implements ReplyParser {
     this.#buffer += chunk
     if (this.#state === 'call') return []
     if (this.#state === 'undecided') {
-      if (this.#start.startsWith(this.#buffer)) return []
-      if (!this.#buffer.startsWith(this.#start)) {
+      if (ANSWER_START.startsWith(this.#buffer)) return []
+      if (!this.#buffer.startsWith(ANSWER_START)) {
         this.#state = 'call'
         return []
       }
       this.#state = 'answer'
-      this.#buffer = this.#buffer.slice(this.#start.length)
+      this.#buffer = this.#buffer.slice(ANSWER_START.length)
     }
     const run = STRING_RUN.exec(this.#buffer)?.[0] ?? ''
     this.#buffer = this.#buffer.slice(run.length)
@@ -63,7 +58,6 @@ export class AnswerParser implements ReplyParser {
 
   end(finish: TurnResult['finish']): ParserEvent[] {
     if (this.#state !== 'call') return []
-    if (!this.#own) return [...this.#calls.push(this.#buffer), ...this.#calls.end(finish)]
     const events = [...this.#calls.push(withQuotesEscaped(this.#buffer)), ...this.#calls.end(finish)]
     return events.map((event) => (event.type === 'call' ? { ...event, call: realCall(event.call) } : event))
   }

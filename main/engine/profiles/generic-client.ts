@@ -1,28 +1,29 @@
 /**
- * The generic profile for a client of the local API. The format is the same, but the tools are the client's:
+ * The generic profile for a client of the local API. Calls have the same format, but the tools are the client's:
  * whatever their names, they are shown as they are, with no example and none of the guidance for Flotilla's own.
+ * With no example to show an `answer` call, an answer is plain text.
  */
 import type { Message, ToolSpec } from '../../../shared/messages.ts'
-import { AnswerParser } from './answer-parser.ts'
-import { ANSWER, withLineBreaks } from './generic-calls.ts'
+import { withLineBreaks } from './generic-calls.ts'
 import { callGrammar } from './generic-grammar.ts'
 import { spacedJson } from './json-call.ts'
 import type { Profile, Shield } from './profile.ts'
+import { TaggedParser } from './tagged-parser.ts'
 
-/** Under a name that the client has not taken. */
-function answerBeside(tools: ToolSpec[]): ToolSpec {
-  let { name } = ANSWER
-  while (tools.some((tool) => tool.name === name)) name = `final_${name}`
-  return { ...ANSWER, name }
-}
+/** Text in which no call can begin. */
+const PROSE = String.raw`prose ::= ([^<] | "<" [^t] | "<t" [^o] | "<to" [^o])+`
 
 function systemPrompt(system: string, tools: ToolSpec[]): string {
-  const answer = answerBeside(tools)
   return [
-    `${system}\nEvery reply is one tool call. When the task is done, call ${answer.name}.`.trimStart(),
-    `Tools:\n${[...tools, answer].map((tool) => JSON.stringify(tool)).join('\n')}`,
-    'Format:\n<tool_call>[{"name": "tool", "arguments": {"key": "value"}}]</tool_call>',
+    `${system}\n\nYou have access to the following tools:\n<tools>${spacedJson(tools.map((tool) => ({ ...tool })))}</tools>`.trimStart(),
+    'To use a tool, reply in exactly this format:\n<tool_call>[{"name": "tool", "arguments": {"key": "value"}}]</tool_call>',
+    'Once you have its response, or if no tool is needed, answer in plain text.',
   ].join('\n\n')
+}
+
+function callOrProse(tools: ToolSpec[]): string {
+  if (tools.length === 0) return `root ::= prose\n${PROSE}`
+  return `root ::= call | prose call?\n${PROSE}\n${callGrammar(tools, false).replace('root', 'call')}`
 }
 
 /** The tool whose last two calls were alike and had the same result. A greedy model would call it for ever. */
@@ -43,28 +44,20 @@ export function forClient(own: Profile, shield: Shield): Profile {
       const described = tools.length > 0 ? systemPrompt(system, tools) : system
       return own.opening({ ...frame, system: described, tools: [] }, thinking)
     },
-    body(message, tools) {
+    body(message) {
       if (message.role === 'tool') return `<tool_response>\n${shield(message.text)}\n</tool_response>`
-      if (message.role === 'user' || tools.length + message.calls.length === 0) return shield(message.text)
+      if (message.role === 'user' || message.calls.length === 0) return shield(message.text)
       const calls = message.calls.map(({ name, arguments: args }) => ({ name, arguments: args }))
-      const list =
-        calls.length > 0 ? calls : [{ name: answerBeside(tools).name, arguments: { text: message.text } }]
-      const preface = calls.length > 0 && message.text ? `${shield(message.text)}\n` : ''
-      return `${preface}<tool_call>${shield(withLineBreaks(spacedJson(list)))}</tool_call>`
+      const preface = message.text && `${shield(message.text)}\n`
+      return `${preface}<tool_call>${shield(withLineBreaks(spacedJson(calls)))}</tool_call>`
     },
     grammar(tools, messages = [], choice) {
       if (tools.length === 0) return null
-      const answer = answerBeside(tools)
-      if (choice === 'none') return callGrammar([answer], false)
-      if (choice)
-        return callGrammar(
-          tools.filter(({ name }) => choice === 'required' || name === choice.name),
-          false,
-        )
+      if (choice === 'none') return callOrProse([])
+      if (choice) return callGrammar(tools.filter(({ name }) => choice === 'required' || name === choice.name), false)
       const stuck = stuckOn(messages)
-      return callGrammar([...tools.filter(({ name }) => name !== stuck), answer], false)
+      return callOrProse(tools.filter(({ name }) => name !== stuck))
     },
-    parser: (tools, prompt) =>
-      tools.length > 0 ? new AnswerParser(tools, answerBeside(tools).name) : own.parser(tools, prompt),
+    parser: (tools) => new TaggedParser({ tools, inThought: false }),
   }
 }

@@ -25,30 +25,25 @@ async function serving(...args: string[]) {
 test('the official client streams, calls a tool and reads cached tokens from a real model', async () => {
   const { client, folders } = await serving('--model', assets.smol17b, '--infer-sessions')
   const messages: ChatCompletionMessageParam[] = [{ role: 'user', content: 'What is the weather in Oslo?' }]
-  const ask = () =>
-    client.chat.completions.stream({
-      model: '',
-      messages,
-      tools,
-      max_tokens: 64,
-      stream_options: { include_usage: true },
-    })
-
-  const { choices, usage } = await ask().finalChatCompletion()
-  const [call] = choices[0]?.message.tool_calls ?? []
-  expect(call).toMatchObject({ function: { name: 'weather', arguments: '{"city":"Oslo"}' } })
-  messages.push(
-    { role: 'assistant', tool_calls: call && [call] },
-    { role: 'tool', tool_call_id: call?.id ?? '', content: 'Snow and a strong wind' },
-  )
-
   const pieces: string[] = []
-  const second = await ask()
-    .on('content', (piece) => pieces.push(piece))
-    .finalChatCompletion()
+  let evaluated = 0
+  while (pieces.length === 0 && messages.length < 7) {
+    const { choices, usage } = await client.chat.completions
+      .stream({ model: '', messages, tools, max_tokens: 64, stream_options: { include_usage: true } })
+      .on('content', (piece) => pieces.push(piece))
+      .finalChatCompletion()
+    expect(usage?.prompt_tokens_details?.cached_tokens).toBe(evaluated)
+    evaluated = usage?.total_tokens ?? 0
+    for (const call of choices[0]?.message.tool_calls ?? []) {
+      messages.push(
+        { role: 'assistant', tool_calls: [call] },
+        { role: 'tool', tool_call_id: call.id, content: 'Snow and a strong wind' },
+      )
+    }
+  }
+  expect(messages[1]).toMatchObject({ tool_calls: [{ function: { name: 'weather', arguments: '{"city":"Oslo"}' } }] })
   expect(pieces.length).toBeGreaterThan(1)
   expect(pieces.join('')).toMatch(/snow/i)
-  expect(second.usage?.prompt_tokens_details?.cached_tokens).toBe(usage?.total_tokens)
   const { stdout } = await cli(folders, ['sessions', '--json'])
   expect(JSON.parse(String(stdout))).toMatchObject([{ id: expect.stringMatching(/^auto-/), mark: 'idle' }])
 })
