@@ -97,7 +97,9 @@ export async function startApp(dataDir: string): Promise<void> {
 
   fleet.startQueued()
   const busy = (): boolean =>
-    presence.busy() || fleet.sessions().some(({ log }) => log.state.reminders.length > 0)
+    presence.busy() ||
+    state.settings.api ||
+    fleet.sessions().some(({ log }) => log.state.reminders.length > 0)
   const trayFound = stayReachable({ windows, guard, busy, renewIcon: presence.renewIcon })
   if (!startedAtLogin() || !(await trayFound)) windows.reveal()
 }

@@ -11,7 +11,7 @@ import type { Profile, Shield } from './profile.ts'
 import { TaggedParser } from './tagged-parser.ts'
 
 /** Text in which no call can begin. */
-const PROSE = String.raw`prose ::= ([^<] | "<" [^t] | "<t" [^o] | "<to" [^o])+`
+const PROSE = 'prose ::= ([^<] | "<" [^t] | "<t" [^o] | "<to" [^o])+'
 
 function systemPrompt(system: string, tools: ToolSpec[]): string {
   return [
@@ -54,7 +54,11 @@ export function forClient(own: Profile, shield: Shield): Profile {
     grammar(tools, messages = [], choice) {
       if (tools.length === 0) return null
       if (choice === 'none') return callOrProse([])
-      if (choice) return callGrammar(tools.filter(({ name }) => choice === 'required' || name === choice.name), false)
+      if (choice)
+        return callGrammar(
+          tools.filter(({ name }) => choice === 'required' || name === choice.name),
+          false,
+        )
       const stuck = stuckOn(messages)
       return callOrProse(tools.filter(({ name }) => name !== stuck))
     },

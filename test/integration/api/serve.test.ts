@@ -41,7 +41,9 @@ test('the official client streams, calls a tool and reads cached tokens from a r
       )
     }
   }
-  expect(messages[1]).toMatchObject({ tool_calls: [{ function: { name: 'weather', arguments: '{"city":"Oslo"}' } }] })
+  expect(messages[1]).toMatchObject({
+    tool_calls: [{ function: { name: 'weather', arguments: '{"city":"Oslo"}' } }],
+  })
   expect(pieces.length).toBeGreaterThan(1)
   expect(pieces.join('')).toMatch(/snow/i)
   const { stdout } = await cli(folders, ['sessions', '--json'])

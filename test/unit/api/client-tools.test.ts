@@ -23,7 +23,10 @@ const result: Message = { id: '', role: 'tool', callId: '', name: 'read', status
 
 function allowed(messages: Message[], choice?: Parameters<typeof profile.grammar>[2]): string[] {
   const grammar = profile.grammar(tools, messages, choice) ?? ''
-  return [...names.filter((name) => grammar.includes(`\\"${name}\\"`)), ...(grammar.includes('prose') ? ['prose'] : [])]
+  return [
+    ...names.filter((name) => grammar.includes(`\\"${name}\\"`)),
+    ...(grammar.includes('prose') ? ['prose'] : []),
+  ]
 }
 
 test("a client's tools that share the names of Flotilla's get none of its tuning", () => {
@@ -51,7 +54,13 @@ test('tool_choice narrows the grammar, and so does a call that has had the same 
   expect(allowed([prompt], 'none')).toEqual(['prose'])
   expect(allowed([prompt], 'required')).toEqual(names)
   expect(allowed([prompt], { name: 'edit' })).toEqual(['edit'])
-  const reply: Message = { id: '', role: 'assistant', text: '', thought: '', calls: [{ id: '', name: 'read', arguments: {} }] }
+  const reply: Message = {
+    id: '',
+    role: 'assistant',
+    text: '',
+    thought: '',
+    calls: [{ id: '', name: 'read', arguments: {} }],
+  }
   expect(allowed([prompt, reply, result, reply, result])).not.toContain('read')
   expect(allowed([prompt, reply, result, reply, { ...result, text: 'b' }])).toContain('read')
 })
