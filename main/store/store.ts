@@ -16,7 +16,7 @@ import { recentPrompts, searchPassages } from './search.ts'
 import { seenFilesOf } from './sightings.ts'
 
 /** Raise it when `SessionState` or its fold changes. Stored states are then folded again from the log. */
-const STATE_VERSION = 4
+const STATE_VERSION = 5
 
 interface EventRow {
   at: number
