@@ -12,7 +12,7 @@ test('a hybrid model summarises in its warm slot, every count is exact, and the 
   const app = localCore({
     settings: {
       model: assets.hybridTiny,
-      context: 3072,
+      context: 3328,
       max_output: 768,
       slots: 1,
       thinking: false,

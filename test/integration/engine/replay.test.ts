@@ -228,7 +228,7 @@ test.each([
   ['Base64', 'q8Zx+K1vT0mW9rYb/3LcPe7HsUaN5fGdJ2oXiE4tR6wB\n'],
 ])('in a 4k window, 90 KB of %s is clipped to about a fifth, and says so', async (_kind, line) => {
   const app = localCore({
-    settings: hybrid({ context: 4096 }),
+    settings: hybrid({ context: 4096, context_lines: false }),
     files: { 'big.txt': line.repeat(Math.ceil(90_000 / Buffer.byteLength(line))) },
     scripts: { Go: [thinking('Read.', call('read', { path: 'big.txt' })), thinking('Seen.', 'It is long.')] },
   })
@@ -294,7 +294,7 @@ test('a fork has the token ids of its original', async () => {
 test('a command that repeats itself is cut and never runs, while a file may repeat its lines', async () => {
   const zeros = '0,0,0\n'.repeat(120)
   const app = localCore({
-    settings: hybrid({ thinking: false }),
+    settings: hybrid({ thinking: false, context_lines: false }),
     scripts: {
       'Go.': [
         call('shell', { command: 'touch ran; '.repeat(300) }),
