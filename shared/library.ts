@@ -128,7 +128,8 @@ export interface LibraryState {
   unfinished: UnfinishedDownload[]
   /** `keyLost`: its key was kept for an earlier run only. */
   endpoints: (SavedEndpoint & { keyLost: boolean })[]
-  machine: { memoryBytes: number; gpu: boolean }
+  /** `vramBytes`: the GPU's own memory, where it has some and its driver says how much. */
+  machine: { memoryBytes: number; gpu: boolean; vramBytes?: number }
   /** Why `library.json` cannot be read, if it cannot. */
   error: string | null
 }

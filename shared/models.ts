@@ -11,6 +11,7 @@ export interface CatalogueModel {
   file: string
   /** Approximate, for display. The hub gives the true size and hash at download time. */
   bytes: number
+  projectorBytes: number
   /** The machine memory that the model suits. */
   memoryGb: number
   recommended: boolean

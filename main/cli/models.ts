@@ -84,7 +84,7 @@ async function pull(name: string, options: Options): Promise<void> {
 }
 
 async function chooseFile(name: string, library: ModelLibrary): Promise<string> {
-  const { models, chosen } = await lookUp(name, library.machine)
+  const { models, chosen } = await lookUp(name, await library.measure())
   const model = models.find(({ id }) => id === chosen)
   const others = models.filter((other) => other !== model).map((other) => other.quantisation ?? other.file)
   say(
@@ -132,9 +132,9 @@ function modelRow({ id, bytes, source, fit, problem, projector }: LibraryModel):
   ]
 }
 
-function offerRow({ id, bytes, fit, recommended, vision }: CatalogueModel): string[] {
+function offerRow({ id, bytes, projectorBytes, fit, recommended, vision }: CatalogueModel): string[] {
   const remark = recommended ? ' (recommended)' : vision ? ' (only describes images)' : ''
-  return [`  ${id}`, formatBytes(bytes), describeFit(fit) + remark]
+  return [`  ${id}`, formatBytes(bytes + projectorBytes), describeFit(fit) + remark]
 }
 
 function table(rows: string[][]): string {

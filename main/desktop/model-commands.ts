@@ -6,9 +6,9 @@ import { messageOf } from '../../shared/errors.ts'
 import type { ModelChoice } from '../../shared/models.ts'
 import type { SettingsPatch } from '../../shared/settings.ts'
 import type { Core } from '../core.ts'
-import { catalogueEntry } from '../models/catalogue.ts'
 import { lookUp } from '../models/download-plan.ts'
 import { checkGguf } from '../models/gguf-check.ts'
+import { adoptProfileVariables } from '../models/profile-variables.ts'
 import { followSystemProxy } from '../models/system-network.ts'
 import { tryModel } from '../models/try-model.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
@@ -23,9 +23,20 @@ export function startLibrary(core: Core, state: AppStatePublisher): () => void {
   const report = (error: unknown): void => log.warn(`library: ${messageOf(error)}`)
   followSystemProxy((url) => session.defaultSession.resolveProxy(url))
   library.refresh().catch(report)
-  const cutShort = library.downloads.cutShort()
-  if (cutShort) download(core, state, cutShort).catch(report)
-  return library.file.watch(() => void library.refresh().catch(report))
+  let ended = false
+  adoptProfileVariables()
+    .then((adopted) => {
+      if (ended) return
+      if (adopted) library.refresh().catch(report)
+      const cutShort = library.downloads.cutShort()
+      if (cutShort) download(core, state, cutShort).catch(report)
+    })
+    .catch(report)
+  const unwatch = library.file.watch(() => void library.refresh().catch(report))
+  return () => {
+    ended = true
+    unwatch()
+  }
 }
 
 export function modelCommands(core: Core, state: AppStatePublisher): Pick<Handlers, ModelCommand> {
@@ -39,11 +50,12 @@ export function modelCommands(core: Core, state: AppStatePublisher): Pick<Handle
   const typedPath = (text: string): string => resolveUserPath(text.replace(/^(["'])(.*)\1$/, '$2'), homedir())
   return {
     'settings.update': ({ patch }) => update(patch),
-    'model.download': ({ id }) => download(core, state, id),
+    'model.download': ({ id }) => adoptProfileVariables().then(() => download(core, state, id)),
     'model.unload': () => engines.unload(),
     'model.cancel-download': () => library.downloads.pause(),
     'model.discard-download': ({ id }) => library.downloads.discard(id),
-    'model.look-up': ({ name }) => lookUp(name, library.machine),
+    'model.look-up': ({ name }) =>
+      adoptProfileVariables().then(async () => lookUp(name, await library.measure())),
     async 'model.refresh'() {
       await library.refresh()
       const { model, endpoint } = state.settings
@@ -101,7 +113,8 @@ export function modelCommands(core: Core, state: AppStatePublisher): Pick<Handle
 async function download(core: Core, state: AppStatePublisher, id: string): Promise<void> {
   const model = await core.library.fetch(id)
   const unchosen = state.settings.model === null && state.settings.endpoint === null
-  if (model !== null && unchosen && !catalogueEntry(id)?.vision) await updateSettings(core, state, { model })
+  if (model !== null && unchosen && core.library.isForTasks(id, model))
+    await updateSettings(core, state, { model })
 }
 
 async function updateSettings(core: Core, state: AppStatePublisher, patch: SettingsPatch): Promise<void> {

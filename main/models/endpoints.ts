@@ -63,8 +63,11 @@ export class Endpoints {
   }
 
   async remove(url: string): Promise<void> {
-    if (this.#saved(url)?.key === 'keychain')
+    const kept = this.#saved(url)?.key ?? 'none'
+    // A key that the keychain would not take may have left an older one there.
+    if (kept !== 'none')
       await this.#keychain.delete(this.#account(url)).catch(() => {
+        if (kept === 'run') return
         throw new FlotillaError(
           'endpoint',
           'The keychain did not let the key be deleted. Unlock it, and try again.',

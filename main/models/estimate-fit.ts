@@ -1,49 +1,62 @@
 /** Says how a model would load, by the engine's own rule but without loading llama.cpp. */
-import type { ModelFit } from '../../shared/library.ts'
-import type { Settings } from '../../shared/settings.ts'
-import { fitModel } from '../engine/local/memory-fit.ts'
+import type { LibraryState, ModelFit, TaskSettings } from '../../shared/library.ts'
+import { type Bytes, fitModel } from '../engine/local/memory-fit.ts'
 import type { GgufHeader } from './gguf-header.ts'
 
-export interface Machine {
-  memoryBytes: number
-  gpu: boolean
-}
+export type Machine = LibraryState['machine']
 
 export interface Needs {
   weights: number
   /** The state of one token in one slot. */
   tokenBytes: number
   trained: number
+  layers: number
 }
 
 /** What the system and the user's other programs are taken to need. */
 const OTHERS_BYTES = 3 * 2 ** 30
+/** The same for the desktop, on a GPU with its own memory. */
+const OTHERS_VRAM_BYTES = 2 ** 29
 /** llama.cpp's working buffers. */
 const BUFFER_BYTES = 300e6
 /** For a header that does not say: a dense model of 8B. */
 const USUAL_TOKEN_BYTES = 131_072
 
 export async function estimateFit(
-  { weights, tokenBytes, trained }: Needs,
-  wanted: Pick<Settings, 'context' | 'slots'>,
-  { memoryBytes }: Machine,
+  { weights, tokenBytes, trained, layers }: Needs,
+  { context, slots: count, gpu, gpu_layers }: Pick<TaskSettings, 'context' | 'slots' | 'gpu' | 'gpu_layers'>,
+  machine: Machine,
 ): Promise<ModelFit> {
+  const { memoryBytes } = machine
+  const shared = (bytes: number, gpuLayers: number): Bytes => {
+    const vram = (bytes * gpuLayers) / layers
+    return { ram: bytes - vram, vram }
+  }
   const { fits, window, slots, footprint } = await fitModel(
-    { context: wanted.context, slots: wanted.slots },
+    { context, slots: count, gpu_layers },
     {
-      layers: 1,
+      layers,
       trained,
-      weights: async () => ({ ram: weights + BUFFER_BYTES, vram: 0 }),
-      slots: async (shape) => ({ ram: shape.window * shape.slots * tokenBytes, vram: 0 }),
+      weights: async (gpuLayers) => shared(weights + BUFFER_BYTES, gpuLayers),
+      slots: async (shape, gpuLayers) => shared(shape.window * shape.slots * tokenBytes, gpuLayers),
     },
-    { totalRam: memoryBytes, ram: memoryBytes - OTHERS_BYTES, vram: 0, unified: false },
+    {
+      totalRam: memoryBytes,
+      ram: memoryBytes - OTHERS_BYTES,
+      vram: gpu ? freeVram(machine) : 0,
+      unified: false,
+    },
   )
-  return { fits, window, slots, trained, bytes: footprint.ram }
+  return { fits, window, slots, trained, bytes: footprint.ram + footprint.vram }
 }
 
 /** For a model whose header has not been seen. */
-export function weightsFit(bytes: number, { memoryBytes }: Machine): boolean {
-  return bytes + BUFFER_BYTES < memoryBytes - OTHERS_BYTES
+export function weightsFit(bytes: number, machine: Machine): boolean {
+  return bytes + BUFFER_BYTES < machine.memoryBytes - OTHERS_BYTES + freeVram(machine)
+}
+
+function freeVram({ vramBytes = 0 }: Machine): number {
+  return Math.max(0, vramBytes - OTHERS_VRAM_BYTES)
 }
 
 export function needsOf({ metadata }: GgufHeader, weights: number): Needs {
@@ -59,5 +72,6 @@ export function needsOf({ metadata }: GgufHeader, weights: number): Needs {
     weights,
     tokenBytes: Number.isFinite(tokenBytes) && tokenBytes > 0 ? tokenBytes : USUAL_TOKEN_BYTES,
     trained: figure('context_length'),
+    layers: figure('block_count') || 1,
   }
 }

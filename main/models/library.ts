@@ -13,6 +13,7 @@ import { estimateFit, type Machine } from './estimate-fit.ts'
 import { partsOf } from './file-names.ts'
 import { findModels, MAX_DEPTH, projectorBeside } from './find-models.ts'
 import { checkGguf } from './gguf-check.ts'
+import { gpuMemory } from './gpu-memory.ts'
 import { LibraryFile } from './library-file.ts'
 import { resolveModel } from './resolve-model.ts'
 import { explainFormat, Scanner } from './scanner.ts'
@@ -21,11 +22,12 @@ import { explainFormat, Scanner } from './scanner.ts'
 export class ModelLibrary {
   readonly downloads: Downloads
   readonly file: LibraryFile
-  readonly machine: Machine
   readonly #folder: string
   readonly #settings: SettingsFile
   readonly #scanner = new Scanner()
   readonly #onChange: () => void
+  #machine: Machine
+  #measured: Promise<Machine> | null = null
   #models: LibraryModel[] | null = null
   #catalogue: CatalogueModel[] = []
   #scans: Promise<unknown> = Promise.resolve()
@@ -36,10 +38,24 @@ export class ModelLibrary {
     this.#folder = folder
     this.#settings = new SettingsFile(dataDir)
     this.#onChange = onChange
-    this.machine = machine
+    this.#machine = machine
     this.file = new LibraryFile(dataDir)
     const onArrival = (id: string, path: string): Promise<void> => this.#arrived(id, path)
     this.downloads = new Downloads({ dataDir, folder, file: this.file, onChange, onArrival })
+  }
+
+  /** Without the GPU's memory until `measure` or the first search has ended. */
+  get machine(): Machine {
+    return this.#machine
+  }
+
+  measure(): Promise<Machine> {
+    this.#measured ??= (async () => {
+      const { gpu, vramBytes } = this.#machine
+      if (gpu && vramBytes === undefined) this.#machine = { ...this.#machine, vramBytes: await gpuMemory() }
+      return this.#machine
+    })()
+    return this.#measured
   }
 
   /** As of the last search, or null before the first. */
@@ -86,6 +102,12 @@ export class ModelLibrary {
   /** Downloads a model of the catalogue or the hub, with its projector. Null if it was paused. */
   fetch(id: string): Promise<string | null> {
     return this.downloads.fetch(id)
+  }
+
+  /** Whether a download that has arrived at `path` may become the app's model. The hub has embedding models too. */
+  isForTasks(id: string, path: string): boolean {
+    const entry = catalogueEntry(id)
+    return entry ? !entry.vision : this.#models?.find((model) => model.path === path)?.problem === null
   }
 
   /** For `--model FILE|NAME`: an existing path, else a model in the library. */
@@ -169,19 +191,20 @@ export class ModelLibrary {
   #scan(): Promise<LibraryModel[]> {
     const scan = this.#scans.then(async () => {
       const scanned = await this.#scanner.scan(this.#folder, this.file.read().added)
+      const machine = await this.measure()
       const { settings: own, trials } = this.file.read()
       const { settings: app } = this.#settings.read()
       const models: LibraryModel[] = []
       for (const { needs, ...model } of scanned) {
         const settings = own[model.path] ?? {}
-        const fit = needs && (await estimateFit(needs, { ...app, ...settings }, this.machine))
+        const fit = needs && (await estimateFit(needs, { ...app, ...settings }, machine))
         models.push({ ...model, fit, settings, trial: trials[model.path] ?? null })
       }
       this.#catalogue = await Promise.all(
-        CATALOGUE.map(async ({ tokenBytes, trained, ...entry }) => ({
+        CATALOGUE.map(async ({ tokenBytes, trained, layers, ...entry }) => ({
           ...entry,
-          fit: await estimateFit({ weights: entry.bytes, tokenBytes, trained }, app, this.machine),
-          recommended: entry.id === recommendedModel(this.machine)?.id,
+          fit: await estimateFit({ weights: entry.bytes, tokenBytes, trained, layers }, app, machine),
+          recommended: entry.id === recommendedModel(machine)?.id,
           path:
             models.find(
               ({ path, problem, projector }) =>

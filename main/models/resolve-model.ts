@@ -3,7 +3,7 @@ import { basename, join, sep } from 'node:path'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { LibraryModel } from '../../shared/library.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
-import { catalogueEntry } from './catalogue.ts'
+import { CATALOGUE, catalogueEntry } from './catalogue.ts'
 
 /** The path that `--model` means. The library is searched only if no file has that path. */
 export async function resolveModel(
@@ -19,17 +19,23 @@ export async function resolveModel(
   const wanted = typed.toLowerCase()
   const entry = catalogueEntry(wanted)
   const [repository = '', quantisation] = wanted.split(':')
-  const pulledInto = join(folder, repository, sep).toLowerCase()
+  // `pull` keeps a file that is the catalogue's at the top of the folder, whichever way it was named.
+  const hubName = (path: string): string => {
+    const listed = CATALOGUE.find(({ file }) => join(folder, file) === path)
+    return (listed ? join(folder, listed.repository, listed.file, sep) : join(path, sep)).toLowerCase()
+  }
+  const pulled = (model: LibraryModel, prefix: string): boolean =>
+    repository.includes('/') &&
+    hubName(model.path).startsWith(join(folder, repository, sep).toLowerCase()) &&
+    (quantisation === undefined || model.quantisation?.toLowerCase() === prefix + quantisation)
   const words = (text: string): string => text.toLowerCase().replace(/[-_\s]+/g, ' ')
   const tests: ((model: LibraryModel) => boolean)[] = [
     ({ id }) => [wanted, `${wanted}:latest`].includes(id.toLowerCase()),
     (model) => entry !== undefined && model.path === join(folder, entry.file),
     (model) => basename(model.path).toLowerCase() === wanted,
     ({ name, problem }) => words(name) === words(typed) && problem?.kind !== 'format',
-    (model) =>
-      repository.includes('/') &&
-      model.path.toLowerCase().startsWith(pulledInto) &&
-      (quantisation === undefined || model.quantisation?.toLowerCase() === quantisation),
+    (model) => pulled(model, ''),
+    (model) => pulled(model, 'ud-'),
   ]
   const [match, ...others] = tests.map((test) => models.filter(test)).find((found) => found.length > 0) ?? []
   if (match && others.length > 0) {

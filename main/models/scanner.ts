@@ -48,7 +48,7 @@ export class Scanner {
     return models
   }
 
-  async #facts({ path, format }: Found): Promise<Facts> {
+  async #facts({ path, name, format }: Found): Promise<Facts> {
     const unusable = (kind: ModelProblem['kind'], message: string, bytes = 0): Facts => ({
       bytes,
       needs: null,
@@ -66,11 +66,15 @@ export class Scanner {
     const known = this.#known.get(path)
     if (known?.stamp === stamp) return known.facts
     const bytes = parts.reduce((sum, part) => sum + (part?.size ?? 0), 0)
+    // Only Ollama's files come with a name. It keeps their templates beside them, in a form of its own.
+    const noChat = name
+      ? 'Its file has no chat template. If it chats in Ollama, add Ollama as an endpoint.'
+      : 'It has no chat template, so it is an embedding or base model.'
     const facts = await inspectGguf(path).then(
       (header): Facts =>
         header.metadata.has('tokenizer.chat_template')
           ? { bytes, needs: needsOf(header, bytes), problem: null }
-          : unusable('no-chat', 'It has no chat template, so it is an embedding or base model.', bytes),
+          : unusable('no-chat', noChat, bytes),
       (error: unknown) => unusable('broken', messageOf(error), bytes),
     )
     this.#known.set(path, { stamp, facts })

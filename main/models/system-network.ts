@@ -1,5 +1,6 @@
 import http from 'node:http'
 import tls from 'node:tls'
+import { FlotillaError } from '../../shared/errors.ts'
 import { hubUrl } from './hub.ts'
 
 type ProxyResolver = (url: string) => Promise<string>
@@ -42,11 +43,22 @@ function adopt(systemProxy: string | undefined): () => void {
     }
   }
   const variable = (name: string): string | undefined => process.env[name.toLowerCase()] || process.env[name]
-  const proxy = (name: string): string | undefined =>
-    variable(name)?.replace(/^(?!\w+:\/\/)(?=.)/, 'http://') || systemProxy
-  const proxies = { HTTP_PROXY: proxy('HTTP_PROXY'), HTTPS_PROXY: proxy('HTTPS_PROXY') }
+  const proxy = (name: string): string | undefined => {
+    const address = variable(name)
+      ?.trim()
+      .replace(/^(?!\w+:\/\/)(?=.)/, 'http://')
+    if (!address || /^socks/i.test(address)) return systemProxy
+    if (/^https?:$/.test(URL.parse(address)?.protocol ?? '')) return address
+    // Node's own error would quote the address, with its password.
+    throw new FlotillaError(
+      'download',
+      `${name} is not a proxy's address, such as http://host:3128. Correct it.`,
+    )
+  }
   const exempt = variable('NO_PROXY')
-  if (exempt === '*' || !(proxies.HTTP_PROXY || proxies.HTTPS_PROXY)) return () => {}
+  if (exempt === '*') return () => {}
+  const proxies = { HTTP_PROXY: proxy('HTTP_PROXY'), HTTPS_PROXY: proxy('HTTPS_PROXY') }
+  if (!(proxies.HTTP_PROXY || proxies.HTTPS_PROXY)) return () => {}
   const NO_PROXY = [exempt, 'localhost', '127.0.0.1', '[::1]'].filter(Boolean).join()
   return http.setGlobalProxyFromEnv({ ...proxies, NO_PROXY })
 }

@@ -62,7 +62,7 @@ function CatalogueRow({ model }: { model: CatalogueModel }): ReactNode {
     >
       <div className="hint">
         {dotted(
-          `${formatBytes(model.bytes)} + projector`,
+          formatBytes(model.bytes + model.projectorBytes),
           vision ? 'describes images to a model that cannot see' : !gpu && speed,
         )}
       </div>

@@ -41,6 +41,8 @@ export function describeDownload(download: Extract<Download, { state: 'downloadi
   return dotted(amount, `${formatBytes(bytesPerSecond)}/s`, left)
 }
 
-export function describeMachine({ memoryBytes, gpu }: LibraryState['machine']): string {
-  return `This machine has ${Math.round(memoryBytes / 2 ** 30)} GB of memory and ${gpu ? 'a GPU' : 'no GPU that Flotilla recognises'}`
+export function describeMachine({ memoryBytes, gpu, vramBytes }: LibraryState['machine']): string {
+  const gb = (bytes: number): string => `${Math.max(1, Math.round(bytes / 2 ** 30))} GB`
+  const card = vramBytes ? `a GPU with ${gb(vramBytes)}` : 'a GPU'
+  return `This machine has ${gb(memoryBytes)} of memory and ${gpu ? card : 'no GPU that Flotilla recognises'}`
 }

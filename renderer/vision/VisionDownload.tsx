@@ -19,7 +19,7 @@ export function VisionDownload(): ReactNode {
   const failure = own?.state === 'failed' ? own.error.message : null
   const otherActive = own === null && download !== null && download.state !== 'failed'
   const verb = active ? 'Pause' : failure ? 'Retry' : 'Download'
-  const offer = `A small vision model: ${formatBytes(model.bytes)} and its projector, from Hugging Face.`
+  const offer = `A small vision model: ${formatBytes(model.bytes + model.projectorBytes)} from Hugging Face.`
   const doing =
     active?.state === 'downloading' ? describeDownload(active) : active && 'Checking the download…'
   return (

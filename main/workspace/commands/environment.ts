@@ -34,16 +34,26 @@ const SYSTEM_FOLDER = /^(\/usr(\/local)?)?\/(s?bin|games)\/?$|^\/snap\/bin$/
 
 let login: Promise<Environment> | undefined
 
-/** The environment of an agent's commands. The login shell is asked once for the whole process. */
+/** The environment of an agent's commands. */
 export async function commandEnvironment(): Promise<Environment> {
+  return mergeEnvironments({ ...ownSources(), login: await profileEnvironment() })
+}
+
+/** What the user's profile sets, if this process has missed it. The login shell is asked only once. */
+export function profileEnvironment(): Promise<Environment> {
+  const sources = ownSources()
+  // A terminal has already run the user's profile, and a second interactive shell would fight for it.
+  const needless =
+    sources.windows || (chosenEntries(pathOf(sources.caller, sources)).length > 0 && hasTerminal())
+  login ??= needless ? Promise.resolve({}) : loginEnvironment()
+  return login
+}
+
+function ownSources(): Sources {
   const caller = process.env
   const ownPaths = [dirname(fileURLToPath(import.meta.url)), process.execPath]
   if (caller.npm_config_local_prefix) ownPaths.push(caller.npm_config_local_prefix)
-  const sources = { caller, login: {}, ownPaths, windows: process.platform === 'win32' }
-  // A terminal has already run the user's profile, and a second interactive shell would fight for it.
-  const needless = sources.windows || (chosenEntries(pathOf(caller, sources)).length > 0 && hasTerminal())
-  login ??= needless ? Promise.resolve({}) : loginEnvironment()
-  return mergeEnvironments({ ...sources, login: await login })
+  return { caller, login: {}, ownPaths, windows: process.platform === 'win32' }
 }
 
 export function mergeEnvironments(sources: Sources): Environment {

@@ -12,6 +12,15 @@ it.each([
   expect(recommendedModel({ memoryBytes: gb * 2 ** 30, gpu })?.id).toBe(id)
 })
 
+it.each([
+  [64, 0.5, 'qwen3.5-4b'],
+  [32, 6, 'qwen3.5-4b'],
+  [64, 8, 'qwen3.5-9b'],
+  [16, 24, 'qwen3.8-27b'],
+])('with %d GB and a card of %d GB, recommends %s', (gb, card, id) => {
+  expect(recommendedModel({ memoryBytes: gb * 2 ** 30, gpu: true, vramBytes: card * 2 ** 30 })?.id).toBe(id)
+})
+
 it('gives a downloaded model the name that it had in the catalogue', () => {
   for (const { file, name } of CATALOGUE) expect(modelName(file)).toBe(name)
 })

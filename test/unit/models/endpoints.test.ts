@@ -61,3 +61,15 @@ it('with no keychain keeps a key for this run only, and then takes FLOTILLA_API_
   await restarted.save({ url })
   expect(stored()).not.toContain(KEY)
 })
+
+it('deletes the older key too, when the keychain would not take a newer one', async () => {
+  const { dataDir, url, secrets, keychain } = await setUp()
+  await new Endpoints(dataDir, keychain).save({ url, key: KEY })
+  const locked = new Endpoints(dataDir, NO_KEYCHAIN)
+  await locked.save({ url, key: KEY })
+  await new Endpoints(dataDir, keychain).remove(url)
+  expect(secrets.size).toBe(0)
+  await locked.save({ url, key: KEY })
+  await locked.remove(url)
+  expect(locked.list()).toEqual([])
+})

@@ -9,7 +9,7 @@ import { parseHubAddress } from '../../../main/models/hub-address.ts'
 import { followSystemProxy } from '../../../main/models/system-network.ts'
 import { FlotillaError } from '../../../shared/errors.ts'
 import { VISION_MODEL_ID } from '../../../shared/library.ts'
-import { chatGguf } from '../../support/small-gguf.ts'
+import { chatGguf, smallGguf } from '../../support/small-gguf.ts'
 import { MACHINE, MODEL, PROJECTOR, shelf } from './shelf.ts'
 
 const SPLIT = 'acme/Gull/Q8_0/Gull-Q8_0-00001-of-00002.gguf'
@@ -138,4 +138,26 @@ it("goes through the proxy of the system's settings", async () => {
   followSystemProxy(async () => `PROXY 127.0.0.1:${(proxy.address() as AddressInfo).port}; DIRECT`)
   await expect(lookUp('acme/Gull', MACHINE)).rejects.toThrow()
   expect(heard[0]).toContain('hub.invalid')
+})
+
+it('passes over a SOCKS proxy, and refuses a malformed one without showing its password', async () => {
+  await shelf().serve(REPOSITORY)
+  for (const name of ['NO_PROXY', 'no_proxy']) vi.stubEnv(name, '')
+  vi.stubEnv('HTTPS_PROXY', 'socks5h://127.0.0.1:port')
+  expect((await lookUp('acme/Gull', MACHINE)).chosen).toBe(SINGLE)
+  vi.stubEnv('HTTPS_PROXY', 'http://me:made#up@127.0.0.1')
+  await expect(lookUp('acme/Gull', MACHINE)).rejects.toThrow(/^HTTPS_PROXY is not a proxy's address[^#]*$/)
+})
+
+it('finds a model by each name that pulls it, and offers no embedding model for tasks', async () => {
+  const { root, library, serve } = shelf()
+  const qwen = 'unsloth/Qwen3.5-4B-GGUF'
+  const [dynamic, embedding] = ['acme/Tern/Tern-UD-Q4_K_M.gguf', 'acme/Embed/Embed-Q8_0.gguf']
+  await serve({ [`${qwen}/Qwen3.5-4B-Q4_K_M.gguf`]: MODEL, [dynamic]: MODEL, [embedding]: smallGguf() })
+  for (const name of [qwen, 'acme/Tern:Q4_K_M', dynamic, embedding]) {
+    const { chosen } = await lookUp(name, MACHINE)
+    const path = await library.fetch(chosen)
+    expect(await library.resolve(name, root)).toBe(path)
+    expect(library.isForTasks(chosen, path ?? '')).toBe(name !== embedding)
+  }
 })
