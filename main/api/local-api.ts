@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { once } from 'node:events'
-import { createServer, type Server } from 'node:http'
+import type { Server } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import type { ApiDay, ApiFailure, ApiStatus } from '../../shared/api.ts'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
@@ -100,22 +100,20 @@ export class LocalApi {
   }
 
   async #listen(port: number): Promise<void> {
-    const { routes } = await import('./routes.ts')
-    const server = createServer(
-      routes({
-        host: this.#fleet.host,
-        sessions: this.#sessions,
-        modelName: () => this.#nameOf(this.#fleet.host.settings().settings),
-        token: () => this.#token(),
-        track: (controller, call) => this.#track(controller, call),
-        onSpent: (usage) => this.#count(usage),
-        onFailure: ({ status, message }) => {
-          const failure = { at: this.#fleet.host.now(), status, message }
-          this.#failures = [failure, ...this.#failures].slice(0, MAX_FAILURES)
-          this.#changes.changed()
-        },
-      }),
-    )
+    const { apiServer } = await import('./routes.ts')
+    const server = apiServer({
+      host: this.#fleet.host,
+      sessions: this.#sessions,
+      modelName: () => this.#nameOf(this.#fleet.host.settings().settings),
+      token: () => this.#token(),
+      track: (controller, call) => this.#track(controller, call),
+      onSpent: (usage) => this.#count(usage),
+      onFailure: ({ status, message }) => {
+        const failure = { at: this.#fleet.host.now(), status, message }
+        this.#failures = [failure, ...this.#failures].slice(0, MAX_FAILURES)
+        this.#changes.changed()
+      },
+    })
     try {
       await once(server.listen(port, '127.0.0.1'), 'listening')
     } catch (error) {
@@ -149,6 +147,7 @@ export class LocalApi {
     if (this.#listening === null) controller.abort(closing())
     const end = (): boolean => this.#calls.delete(controller)
     this.#calls.set(controller, call.then(end, end))
+    this.#fleet.apiCalls.add(call)
   }
 
   /** It is kept in the database, which no sandboxed command can see, and not in a file that people share. */

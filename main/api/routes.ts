@@ -1,4 +1,4 @@
-import type { RequestListener } from 'node:http'
+import { createServer, type Server, STATUS_CODES } from 'node:http'
 import { getRequestListener, type HttpBindings } from '@hono/node-server'
 import { type Context, Hono } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
@@ -25,10 +25,41 @@ export interface RouteHost {
 type Env = { Bindings: HttpBindings }
 
 const MAX_BODY_MB = 4
+const MAX_HEADERS_KB = 16
 const SESSION_HEADER = 'x-session-id'
 const HUNG_UP = new ApiError(400, 'client_closed_request', 'The client hung up before the reply had ended.')
 
-export function routes(api: RouteHost): RequestListener {
+/** What never reaches a route, since it is no sound HTTP, gets OpenAI's error shape too. */
+export function apiServer(api: RouteHost): Server {
+  const malformed = new ApiError(
+    400,
+    'invalid_request',
+    'The request is not valid HTTP, or has no valid Host header.',
+  )
+  const tooLarge = new ApiError(431, 'request_too_large', `The headers are larger than ${MAX_HEADERS_KB} KB.`)
+  const listener = getRequestListener(routes(api).fetch, {
+    // By default it replaces `Request` and `Response` for the whole process.
+    overrideGlobalObjects: false,
+    errorHandler() {
+      api.onFailure(malformed)
+      return Response.json(malformed.body, { status: malformed.status })
+    },
+  })
+  const server = createServer({ maxHeaderSize: MAX_HEADERS_KB * 1024, requireHostHeader: false }, listener)
+  return server.on('clientError', ({ code = '' }: NodeJS.ErrnoException, socket) => {
+    // The last is a client that hung up halfway through its request.
+    if (socket.writable && code.startsWith('HPE_') && code !== 'HPE_INVALID_EOF_STATE') {
+      const error = code === 'HPE_HEADER_OVERFLOW' ? tooLarge : malformed
+      const body = JSON.stringify(error.body)
+      const head = `content-type: application/json\r\ncontent-length: ${body.length}\r\nconnection: close`
+      socket.write(`HTTP/1.1 ${error.status} ${STATUS_CODES[error.status]}\r\n${head}\r\n\r\n${body}`)
+      api.onFailure(error)
+    }
+    socket.destroy()
+  })
+}
+
+function routes(api: RouteHost): Hono<Env> {
   const { host, sessions } = api
   const app = new Hono<Env>()
   const onFailure = (error: ApiError): void => void (error === HUNG_UP || api.onFailure(error))
@@ -41,7 +72,7 @@ export function routes(api: RouteHost): RequestListener {
     return c.json(error.body, error.status)
   }
 
-  app.onError((error, c) => refuse(c, toApiError(error)))
+  app.onError((error, c) => refuse(c, c.env.incoming.errored ? HUNG_UP : toApiError(error)))
   app.notFound((c) => {
     const message = `There is no route ${c.req.method} ${c.req.path.slice(0, 100)}. The routes are GET /v1/models, POST /v1/chat/completions and GET /v1/sessions.`
     return refuse(c, new ApiError(404, 'unknown_url', message))
@@ -68,6 +99,7 @@ export function routes(api: RouteHost): RequestListener {
     const explicit = c.req.header(SESSION_HEADER) || null
     if (explicit !== null && !/^[ -~]{1,200}$/.test(explicit))
       throw invalid(SESSION_HEADER, 'must be at most 200 printable ASCII characters')
+    if (explicit !== null) c.header(SESSION_HEADER, explicit)
     const request = readRequest(await c.req.text())
     const origin = sessions.group(
       explicit,
@@ -93,8 +125,7 @@ export function routes(api: RouteHost): RequestListener {
     return c.body(await streamedAnswer(request, run, onFailure), 200, headers)
   })
 
-  // By default it replaces `Request` and `Response` for the whole process.
-  return getRequestListener(app.fetch, { overrideGlobalObjects: false })
+  return app
 }
 
 /** A web page can reach loopback too: under its own origin, or under a name of its own that it points here. */

@@ -69,6 +69,7 @@ export function startPresence(
 
   const unsubscribe = [
     state.subscribe(followState),
+    fleet.apiCalls.onChange(followWork),
     fleet.subscribe((push) => {
       if (push.type !== 'event' || push.event.type !== 'hook-acted' || push.event.action !== 'notify') return
       const session = fleet.find(push.session)

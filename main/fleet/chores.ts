@@ -66,12 +66,16 @@ export function startChores(fleet: Fleet, chores: Chore[], log: (text: string) =
     if (type === 'task-ended' || type === 'ask-opened') queueMicrotask(next)
   })
   const unwatch = fleet.onRedraw(() => (fleet.paused ? current?.controller.abort() : next()))
+  const unwatchCalls = fleet.apiCalls.onChange(() =>
+    fleet.apiCalls.running ? current?.controller.abort() : next(),
+  )
   // What the command line or a crash ended while the app was not running.
   for (const { id } of fleet.sessions()) afterTask(id)
   return async () => {
     ended = true
     unsubscribe()
     unwatch()
+    unwatchCalls()
     current?.controller.abort()
     await current?.done
   }

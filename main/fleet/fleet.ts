@@ -16,6 +16,7 @@ import type { Places } from '../extensions/places.ts'
 import { ImageReader } from '../images/reader.ts'
 import { ImageStore } from '../images/store.ts'
 import { Spend } from '../limits/spend.ts'
+import { ApiCalls } from './api-calls.ts'
 import { Battery } from './battery.ts'
 import { forkInto } from './branching.ts'
 import { placesIn } from './briefing.ts'
@@ -51,6 +52,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1
 
 /** Every session of a data folder. Only the folder's owner has one. */
 export class Fleet {
+  readonly apiCalls = new ApiCalls()
   readonly #host: SessionHost
   readonly #sessions = new Map<string, Session>()
   readonly #listeners = new Set<(event: FleetEvent) => void>()
@@ -116,16 +118,17 @@ export class Fleet {
     return this.#sessions.values().some(({ tasks }) => tasks.running !== null)
   }
 
-  /** Whether any task is running that neither a pause nor the battery holds. */
+  /** Whether any task or API call is running that neither a pause nor the battery holds. */
   get advancing(): boolean {
     const free = (session: Session): boolean =>
       session.tasks.running !== null && !this.#host.battery.holds(session)
-    return !this.paused && this.#sessions.values().some(free)
+    return !this.paused && (this.apiCalls.running || this.#sessions.values().some(free))
   }
 
-  /** Whether any task runs that is not waiting for the user. */
+  /** Whether any API call runs, or any task that is not waiting for the user. */
   get wantsModel(): boolean {
-    return this.#sessions.values().some(({ tasks, log }) => tasks.running !== null && log.state.ask === null)
+    const wants = ({ tasks, log }: Session): boolean => tasks.running !== null && log.state.ask === null
+    return this.apiCalls.running || this.#sessions.values().some(wants)
   }
 
   /** Oldest first. */

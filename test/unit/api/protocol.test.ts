@@ -1,9 +1,11 @@
 import { once } from 'node:events'
 import { get, type IncomingMessage } from 'node:http'
-import { type AddressInfo, createServer } from 'node:net'
+import { type AddressInfo, connect, createServer } from 'node:net'
+import { text } from 'node:stream/consumers'
 import fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { StopText } from '../../../main/api/stop-text.ts'
+import { startChores } from '../../../main/fleet/chores.ts'
 import { FlotillaError } from '../../../shared/errors.ts'
 import { calling, NEVER } from '../../support/scripted-engine.ts'
 import { apiBench, assistant, user } from './bench.ts'
@@ -243,4 +245,40 @@ test('a busy port is reported, and taken once it is free', async () => {
   await once(other.close(), 'close')
   await api().review()
   expect(api().status).toMatchObject({ url: `http://127.0.0.1:${port}/v1`, error: null })
+})
+
+test("a request that is no sound HTTP gets OpenAI's error shape, and a refusal names its session", async () => {
+  const { api, post } = await apiBench()
+  const port = Number(new URL(api().status.url ?? '').port)
+  const cases: [head: string, status: number, code: string][] = [
+    ['GET /v1/models HTTP/1.1\r\nconnection: close', 400, 'invalid_request'],
+    ['Hello', 400, 'invalid_request'],
+    [`GET /v1/models HTTP/1.1\r\nx-session-id: ${'x'.repeat(17_000)}`, 431, 'request_too_large'],
+  ]
+  for (const [head, status, code] of cases) {
+    const socket = connect(port, '127.0.0.1')
+    socket.write(`${head}\r\n\r\n`)
+    expect(await text(socket)).toMatch(new RegExp(`^HTTP/1.1 ${status} .*"code":"${code}"`, 's'))
+  }
+  expect((await post('{', 'mine')).headers.get('x-session-id')).toBe('mine')
+})
+
+test('a call that stands alone is work, which a chore gives way to', async () => {
+  const hold = Promise.withResolvers<void>()
+  const { post, bench } = await apiBench([{ text: 'Hi.' }, { text: 'Begun', hold: hold.promise }])
+  await (await post(HELLO, 'mine')).text()
+  const signals: AbortSignal[] = []
+  async function run(_session: unknown, signal: AbortSignal): Promise<void> {
+    signals.push(signal)
+    await once(signal, 'abort')
+  }
+  const end = startChores(bench.fleet, [{ name: 'title', afterTask: () => true, run }], () => undefined)
+  bench.fleet.redraw()
+  const standing = () => [bench.fleet.advancing, signals.map(({ aborted }) => aborted)]
+  const reply = await post({ ...HELLO, stream: true })
+  expect(standing()).toEqual([true, [true]])
+  hold.resolve()
+  await reply.text()
+  expect(standing()).toEqual([false, [true, false]])
+  await end()
 })
