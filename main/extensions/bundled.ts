@@ -5,7 +5,7 @@ export interface BundledFolders {
   skills?: string
   /** Holds a Markdown file a memory. */
   memories?: string
-  /** Why a file may not be loaded, or null. It is given the very bytes that would be. */
+  /** Why a file may not be loaded, or null. It is given the very bytes that would be, and answers for a skill's whole folder. */
   refuses(path: string, bytes: Buffer): string | null
 }
 

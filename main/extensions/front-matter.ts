@@ -9,6 +9,8 @@ export interface FrontMatter {
   bodyLine: number
 }
 
+/** YAML's check for repeated keys takes time with the square of their number. */
+const MAX_CHARS = 20_000
 const OPENING = /^\s*-{3,}\s*$/
 const CLOSING = /^(-{3,}|\.\.\.)\s*$/
 /** Blank lines and a licence's comment may stand above it. */
@@ -25,6 +27,10 @@ export function parseFrontMatter(text: string): FrontMatter | { problem: string 
   if (end < 0)
     return { problem: `Line ${start + 1}: the front matter that begins here has no closing --- line.` }
   const own = lines.slice(start + 1, end).map((line) => line.replaceAll('\u00a0', ' '))
+  if (own.join('\n').length > MAX_CHARS)
+    return {
+      problem: `Line ${start + 1}: the front matter that begins here has more than 20,000 characters.`,
+    }
   const strict = fieldsOf(own)
   const read = strict instanceof Map ? strict : fieldsOf(quoted(own))
   if (!(read instanceof Map)) return { problem: `Line ${start + 1 + read.line}: ${read.why}` }

@@ -1,6 +1,6 @@
 /** `AGENTS.md`, else `CLAUDE.md`: the user's own, then that of each folder down to the project. */
 import { basename, join } from 'node:path'
-import { type Checks, type Found, loadMarkdown, projectChecks } from './markdown-file.ts'
+import { type Checks, type Found, loadMarkdown, projectChecks, userCheck } from './markdown-file.ts'
 import { levelsOf, type Places } from './places.ts'
 
 const NAMES = ['AGENTS.md', 'CLAUDE.md', join('.claude', 'CLAUDE.md')]
@@ -16,7 +16,7 @@ type Candidate = [path: string, checks: Checks]
 export async function loadInstructions(places: Places): Promise<InstructionFile[]> {
   const [levels, checksWithin] = await Promise.all([levelsOf(places), projectChecks(places)])
   const found = await Promise.all([
-    firstOf([[join(places.dataDir, 'AGENTS.md'), {}]], 'user'),
+    firstOf([[join(places.dataDir, 'AGENTS.md'), { place: userCheck }]], 'user'),
     ...levels.map(({ copies, near }) => {
       const candidates = NAMES.flatMap((name) =>
         copies.map(({ folder, bound }): Candidate => {

@@ -1,6 +1,7 @@
 /** Reads the Markdown files that enter a prompt unasked. */
 import type { Stats } from 'node:fs'
 import { lstat, readFile, realpath, stat } from 'node:fs/promises'
+import { dirname } from 'node:path'
 import { FlotillaError } from '../../shared/errors.ts'
 import { Rulebook } from '../guardrails/rulebook.ts'
 import { decodeText } from '../workspace/encoding.ts'
@@ -11,6 +12,7 @@ import { describeSize } from '../workspace/text-file.ts'
 import { type Places, workingFolder } from './places.ts'
 
 const MAX_BYTES = 1_000_000
+const SECRET = 'It leads to a file that may hold secrets, so it is not followed.'
 const PROSE_FILE = /\.(md|mdc|markdown|txt)$|rules$/i
 
 /** `real` is the path with links resolved. */
@@ -43,7 +45,7 @@ export async function loadMarkdown(path: string, checks: Checks = {}): Promise<L
     return {
       text: text
         .replace(/^\uFEFF+/, '')
-        .replace(/\r*\n|\r/g, '\n')
+        .replace(/\r+\n?/g, (run) => (run.endsWith('\n') ? '\n' : '\n'.repeat(run.length)))
         .toWellFormed(),
       real,
     }
@@ -63,6 +65,17 @@ function refuse(problem: string | null | undefined): void {
   if (problem) throw new FlotillaError('input', problem)
 }
 
+/** For the user's own files, which may be links into a project such as their dotfiles, where an agent writes. */
+export function userCheck({ path, real }: Found): string | null {
+  return isSecret(dirname(path), real) ? SECRET : notProse(real)
+}
+
+function notProse(real: string): string | null {
+  return PROSE_FILE.test(real)
+    ? null
+    : `It is a link to ${real}, which is not Markdown, so it is not followed.`
+}
+
 /**
  * The checks for a file that an agent or a repository's author can write. Loading it must show the model
  * nothing that `read` would have asked about.
@@ -74,12 +87,10 @@ export async function projectChecks(places: Places): Promise<(bound: string) => 
   const book = folder === null ? null : await Rulebook.open(rules, folder, origin)
   return (bound) =>
     ({ path, real }) => {
-      if (isSecret(bound, real)) return 'It leads to a file that may hold secrets, so it is not followed.'
+      if (isSecret(bound, real)) return SECRET
       if (!isWithin(bound, real) || (isWithin(dataDir, real) && !isWithin(dataDir, bound)))
         return `It is a link to ${real}, outside the project, so it is not followed.`
-      if (!PROSE_FILE.test(real))
-        return `It is a link to ${real}, which is not Markdown, so it is not followed.`
       const [match] = book?.forTool('read', { path: real, written: path }) ?? []
-      return match ? `The rule "${match.rule.id}" guards it.` : null
+      return notProse(real) ?? (match ? `The rule "${match.rule.id}" guards it.` : null)
     }
 }

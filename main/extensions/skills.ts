@@ -1,13 +1,11 @@
 /** Finds the folders that hold a `SKILL.md`. Of two with one name, the nearer to the project counts. */
-import { readdir, readFile } from 'node:fs/promises'
+import { readdir } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import type { ExtensionEntry } from '../../shared/extensions.ts'
-import { causeOf } from '../workspace/file-errors.ts'
-import { realPath } from '../workspace/paths.ts'
-import type { BundledFolders } from './bundled.ts'
+import { isWithin, realPath } from '../workspace/paths.ts'
 import { firstLineOf, parseFrontMatter, slugOf } from './front-matter.ts'
-import { type Checks, loadMarkdown, projectChecks } from './markdown-file.ts'
+import { type Checks, loadMarkdown, projectChecks, userCheck } from './markdown-file.ts'
 import { levelsOf, type Places } from './places.ts'
 
 const IN_PROJECT = ['.flotilla', '.agents', '.claude', '.codex', '.cursor', '.github', '.opencode', '.pi']
@@ -43,7 +41,8 @@ interface Root {
   checks: Checks
   /** The checkout's folder behind a worktree's, which mostly holds the same skills. */
   behind?: boolean
-  refuses?: BundledFolders['refuses']
+  /** For a project's: where its skills' folders must lie. */
+  bound?: string
 }
 
 export async function loadSkills(places: Places): Promise<FoundSkill[]> {
@@ -85,15 +84,16 @@ async function rootsOf(places: Places): Promise<Root[]> {
             origin: { scope: 'project' },
             checks: { place: checksWithin(bound) },
             behind: index > 0,
+            bound,
           }),
         ),
       ),
     ),
     ...[join(places.dataDir, 'skills'), ...homeFolders()].map(
-      (folder): Root => ({ folder, origin: { scope: 'user' }, checks: {} }),
+      (folder): Root => ({ folder, origin: { scope: 'user' }, checks: { place: userCheck } }),
     ),
     ...bundles.flatMap(({ bundle, skills: folder, refuses }): Root[] =>
-      folder ? [{ folder, origin: { scope: 'bundle', bundle }, checks: { content: refuses }, refuses }] : [],
+      folder ? [{ folder, origin: { scope: 'bundle', bundle }, checks: { content: refuses } }] : [],
     ),
   ]
 }
@@ -121,7 +121,7 @@ async function skillsIn(root: Root): Promise<FoundSkill[]> {
   return skills
 }
 
-async function loadSkill(path: string, { origin, checks, refuses }: Root): Promise<FoundSkill> {
+async function loadSkill(path: string, { origin, checks, bound }: Root): Promise<FoundSkill> {
   const byFolder = slugOf(basename(dirname(path))) || 'skill'
   const failed = (note: string): FoundSkill => ({ ...origin, state: 'failed', name: byFolder, path, note })
   const loaded = (await loadMarkdown(path, checks)) ?? { problem: 'It is gone.' }
@@ -131,14 +131,16 @@ async function loadSkill(path: string, { origin, checks, refuses }: Root): Promi
   const { fields, body, bodyLine } = parsed
   const description = fields.get('description') || firstLineOf(body)
   if (description === '') return failed('It is empty.')
-  const changed = refuses && (await refusedBeside(dirname(path), refuses))
-  if (changed) return failed(changed)
+  const folder = await folderOf(path, loaded.real)
+  if (folder === null) return failed('It was moved while it was read.')
+  if (bound && !isWithin(bound, folder))
+    return failed(`Its folder is a link to ${folder}, outside the project, so it is not followed.`)
   return {
     ...origin,
     state: 'loaded',
     name: slugOf(fields.get('name') ?? '') || byFolder,
     path,
-    folder: await realPath(dirname(path)),
+    folder,
     description: description.slice(0, MAX_DESCRIPTION_CHARS).toWellFormed(),
     body,
     bodyLine,
@@ -148,16 +150,12 @@ async function loadSkill(path: string, { origin, checks, refuses }: Root): Promi
   }
 }
 
-/** A skill's whole folder becomes readable, so a bundle must vouch for every file in it. */
-async function refusedBeside(folder: string, refuses: BundledFolders['refuses']): Promise<string | null> {
+/** The folder becomes readable, so it must hold the very file that was checked: a job can swap a link in between. */
+async function folderOf(path: string, real: string): Promise<string | null> {
   try {
-    for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
-      const path = join(entry.parentPath, entry.name)
-      const why = entry.isFile() && refuses(path, await readFile(path))
-      if (why) return `${entry.name}: ${why}`
-    }
+    const folder = await realPath(dirname(path))
+    return (await realPath(join(folder, basename(path)))) === real ? folder : null
+  } catch {
     return null
-  } catch (error) {
-    return `Its folder cannot be read: ${causeOf(error)}.`
   }
 }

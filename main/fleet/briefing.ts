@@ -35,6 +35,7 @@ const STANDING: Standing[] = ['instructions', 'skills', 'memory']
 const CALL = /^\/(?:skill:)?([\p{L}\p{M}\p{N}_-]+)(?=\s|$)/u
 /** A note may pass its share by this much before it counts as written for a larger window. */
 const SLACK = 1.5
+const MAX_TOLD = 3
 
 export function placesIn(host: FleetHost, project: string | null): Places {
   const { dataDir, bundled } = host
@@ -151,6 +152,11 @@ async function write(
   }
   if (sort === 'skills') {
     const skills = await loadSkills(places)
+    // The home folder's are often another program's, and would be named in every session.
+    const failed = skills.flatMap((skill) =>
+      skill.state === 'failed' && skill.scope === 'project' ? skill : [],
+    )
+    for (const { path, note } of failed.slice(0, MAX_TOLD)) tell(`${path} was not loaded. ${note}`)
     return skillsNote(
       skills.filter((skill) => skill.state === 'loaded'),
       reader,

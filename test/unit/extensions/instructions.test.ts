@@ -6,6 +6,8 @@ import { expect, test } from 'vitest'
 import { fitText } from '../../../main/extensions/fit.ts'
 import { listInstructions } from '../../../main/extensions/listing.ts'
 import { editPrompt, freshStart } from '../../../main/fleet/branching.ts'
+import { exportJson } from '../../../main/fleet/export.ts'
+import { applyUndo } from '../../../main/fleet/undo.ts'
 import { findRepository } from '../../../main/workspace/worktrees/repository.ts'
 import { estimateTokens } from '../../../shared/tokens.ts'
 import { applyToTranscript, type TranscriptItem } from '../../../shared/transcript.ts'
@@ -194,4 +196,35 @@ test("a worktree session gets its own copy, what git ignores, and the folders ab
   await freshStart(session)
   await bench.send(session, 'Anew')
   expect(bench.given('instructions')).toMatch(/From AGENTS.md:\nChanged in the worktree\.$/)
+})
+
+test('the first prompt counts once in a search, an export, a fork, a retry and a rewind', async () => {
+  const bench = briefingBench({ 'AGENTS.md': 'Use tabs.' })
+  const session = await bench.run('Hello there')
+  const shown = (id: string): string[] =>
+    exportJson(id, bench.store.events(id)).messages.map(({ text }) => text.slice(0, 4))
+  const heard = (): string[] | undefined =>
+    bench.engine.requests.at(-1)?.messages.map(({ text }) => text.slice(0, 4))
+  await editPrompt(session, null, null)
+  await settled(bench.fleet, session)
+  expect([shown(session.id), heard()]).toEqual([
+    ['Hell', 'Foll', 'Done'],
+    ['Foll', 'Hell'],
+  ])
+  expect(bench.store.search('Hello there')).toHaveLength(1)
+
+  const fork = bench.fleet.fork(session.id)
+  await editPrompt(fork, null, 'Bye.')
+  await settled(bench.fleet, fork)
+  expect([shown(fork.id), heard()]).toEqual([
+    ['Foll', 'Bye.', 'Done'],
+    ['Foll', 'Bye.'],
+  ])
+
+  const choice = { scope: 'conversation' as const, skip: [], force: [] }
+  const { undoId } = await applyUndo(session, { kind: 'prompt', messageId: null }, choice)
+  expect(shown(session.id)).toEqual([])
+  await applyUndo(session, { kind: 'undo', undoId }, choice)
+  await bench.send(session, 'More')
+  expect(heard()).toEqual(['Foll', 'Hell', 'Done', 'More'])
 })

@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { bundleFolder, installBundle, previewBundle } from '../../../main/extensions/bundles/install.ts'
 import { parseFrontMatter } from '../../../main/extensions/front-matter.ts'
 import { lentPaths } from '../../../main/extensions/lent.ts'
 import { listSkills } from '../../../main/extensions/listing.ts'
@@ -32,6 +33,9 @@ test('a SKILL.md loads as people save it, or names the line that does not', asyn
     [withFields('name: pdf\ndescription: "Fills forms.\nlicense: MIT'), /^Line 3: the quote/],
     [withFields('description: a\nname: pdf\ndescription: b'), /^Line 4: .*unique/],
     [withFields('metadata:\n\tversion: 1'), /^Line 3: Tabs/],
+    [withFields(Array.from({ length: 90_000 }, (_, key) => `k${key}: v`).join('\n')), /^Line 1: .*20,000/],
+    [withFields(`metadata:\n  a: ${'['.repeat(19_000)}`), /^Line [23]: /],
+    [`Fills forms.${'\r'.repeat(500_000)}`, 'Fills forms.'],
     ['', /empty/],
     [Buffer.from([0, 1, 2]), /not text/],
   ]
@@ -127,9 +131,22 @@ test('a link in a project lends no folder outside it', async () => {
   bench.put('../private/SKILL.md', PLAIN)
   mkdirSync(join(bench.project, '.agents/skills'), { recursive: true })
   symlinkSync(join(bench.root, 'private'), join(bench.project, '.agents/skills/pdf'))
+  mkdirSync(join(bench.root, 'other'))
+  symlinkSync(bench.put('steps.md', PLAIN), join(bench.root, 'other/SKILL.md'))
+  symlinkSync(join(bench.root, 'other'), join(bench.project, '.agents/skills/way-back'))
   const places = bench.fleet.places(bench.project)
-  expect(await listSkills(places)).toMatchObject([{ state: 'failed' }])
+  expect(await listSkills(places)).toMatchObject([{ state: 'failed' }, { state: 'failed' }])
   expect(await lentPaths(places)).toEqual([])
+})
+
+test("the user's skills and instructions, kept in a project, lead to no secret", async () => {
+  const bench = briefingBench({ 'skills/pdf/SKILL.md': PLAIN, 'skills/keys/notes.md': '' })
+  symlinkSync(join(bench.project, 'skills'), join(bench.dataDir, 'skills'))
+  symlinkSync(bench.put('../home/.aws/notes.txt', 'hunter2'), join(bench.project, 'skills/keys/SKILL.md'))
+  symlinkSync(bench.put('../home/token.json', 'hunter2'), join(bench.dataDir, 'AGENTS.md'))
+  const session = await bench.run()
+  expect(bench.given('skills')).toContain('- pdf: Fills forms.')
+  expect(JSON.stringify(session.log.events())).not.toContain('hunter2')
 })
 
 test('a prompt calls a skill with its arguments, and a compaction keeps it', async () => {
@@ -171,28 +188,40 @@ test('a steering prompt calls a skill too', async () => {
 test('a broken skill fails the task with its line, and a path is an ordinary prompt', async () => {
   const bench = briefingBench({ '.agents/skills/pdf/SKILL.md': '---\nname: pdf' })
   expect((await bench.run('/pdf')).log.state.failure).toMatch(/The skill pdf cannot be used.*Line 1/)
+  expect(eventsOf(await bench.run(), 'engine-notice')).toMatchObject([
+    { text: expect.stringMatching(/SKILL.md was not loaded. Line 1/) },
+  ])
   expect((await bench.run('/skill:none')).log.state.failure).toBe('There is no skill none.')
   expect((await bench.run('/tmp is full')).log.state.task?.outcome).toMatchObject({ outcome: 'completed' })
 })
 
-test("a bundle's skills and memories load, unless it refuses one of their files", async () => {
+test("an installed bundle's skills and memories reach a session, unless one of their files has changed", async () => {
   const bench = briefingBench()
-  for (const name of ['good', 'edited']) bench.put(`../kit/skills/${name}/SKILL.md`, skillFile(name))
-  bench.put('../kit/skills/edited/run.sh', 'changed')
-  bench.put('../kit/memories/style.md', 'Be brief.')
-  bench.put('../kit/memories/tone.md', 'changed')
-  const kit = {
-    bundle: 'kit',
-    skills: join(bench.root, 'kit/skills'),
-    memories: join(bench.root, 'kit/memories'),
-    refuses: (_path: string, bytes: Buffer) => (bytes.includes('changed') ? 'It has changed.' : null),
+  bench.put('../kit/bundle.yaml', 'name: kit\nversion: 1.0.0\n')
+  for (const name of ['good', 'edited']) {
+    bench.put(`../kit/skills/${name}/SKILL.md`, skillFile(name))
+    bench.put(`../kit/skills/${name}/run.sh`, 'true')
   }
-  const places = { ...bench.fleet.places(bench.project), bundled: async () => [kit] }
+  for (const name of ['style', 'tone']) bench.put(`../kit/memories/${name}.md`, 'Be brief.')
+  const [source, folder] = [join(bench.root, 'kit'), bundleFolder(bench.dataDir, 'kit')]
+  installBundle(bench.dataDir, source, previewBundle(bench.dataDir, source).hash)
+  for (const path of ['skills/edited/run.sh', 'memories/tone.md', 'skills/good/.DS_Store'])
+    bench.put(join(folder, path), 'changed')
+  const places = bench.fleet.places(bench.project)
 
   expect(await listSkills(places)).toMatchObject([
-    { name: 'edited', state: 'failed', note: 'run.sh: It has changed.' },
+    { name: 'edited', state: 'failed', note: expect.stringContaining('run.sh is not as it was') },
     { name: 'good', state: 'loaded', bundle: 'kit' },
   ])
-  expect(await lentPaths(places)).toEqual([join(kit.skills, 'good')])
+  expect(await lentPaths(places)).toEqual([join(folder, 'skills/good')])
   expect(await loadMemories(places)).toMatchObject([{ text: 'Be brief.' }, { state: 'failed', text: '' }])
+  const session = await bench.run('/good')
+  expect(bench.given('skill')).toContain('Steps of good.')
+  expect(bench.given('memory')).toMatch(/:\n- style: Be brief\.$/)
+  expect(await bench.call(session, 'read', { path: join(folder, 'skills/good/run.sh') })).toMatchObject({
+    status: 'ok',
+  })
+  expect(await bench.call(session, 'memory', { action: 'forget', text: 'style' })).toMatchObject({
+    status: 'denied',
+  })
 })
