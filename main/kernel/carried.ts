@@ -1,4 +1,5 @@
 /** Which messages go into a new frame word for word. */
+import { attachmentsOf } from '../../shared/attachments.ts'
 import type { Given } from '../../shared/briefing.ts'
 import type { Message, UserMessage } from '../../shared/messages.ts'
 import { Excerpt } from '../workspace/excerpt.ts'
@@ -17,6 +18,21 @@ export function requestOf(messages: Message[]): Message[] {
   const prompts = messages.filter(isPrompt)
   const first = prompts.findLastIndex((prompt) => prompt.role === 'user' && !prompt.follows)
   return prompts.slice(Math.max(0, first))
+}
+
+/** The readings of the request's images. Without them, each image would count as new and at its full size. */
+export function requestReadingsIn(messages: Message[]): Message[] {
+  const readings: Message[] = []
+  for (const prompt of requestOf(messages)) {
+    const later = messages.slice(messages.indexOf(prompt))
+    for (const { hash } of attachmentsOf(prompt)) {
+      const note = later.find(
+        (each) => each.role === 'user' && each.reading?.hash === hash && !readings.includes(each),
+      )
+      if (note) readings.push(note)
+    }
+  }
+  return readings
 }
 
 /** The instructions, skills and memory in force, and the skills that the task's own words called for. */
@@ -82,11 +98,15 @@ export function chooseCarried(
 
   const standing = standingIn(messages)
   const given = givenIn(messages)
+  const readings = requestReadingsIn(messages)
   const kept = (message: Message, index: number): boolean =>
     isGiven(message)
       ? given.includes(message)
-      : index >= start || request.has(message) || standing.includes(message)
-  const largest = levelOf(sizes.map((_, index) => sizeAt(index)).slice(start), mustFit)
+      : index >= start || request.has(message) || standing.includes(message) || readings.includes(message)
+  const largest = levelOf(
+    messages.flatMap((message, index) => (index >= start || readings.includes(message) ? sizeAt(index) : [])),
+    mustFit,
+  )
   return {
     carried: messages.flatMap((message, index) => {
       if (!kept(message, index)) return []

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Message } from '../../shared/messages.ts'
 import { type PromptSize, windowFull } from '../engine/engine.ts'
-import { chooseCarried, givenIn, requestOf } from './carried.ts'
+import { chooseCarried, givenIn, requestOf, requestReadingsIn } from './carried.ts'
 import { measure } from './measure.ts'
 import { summaryNote } from './notes.ts'
 import { askForSummary, listSteps } from './summary.ts'
@@ -30,7 +30,9 @@ export async function compact(
 ): Promise<PromptSize> {
   const { conversation } = context
   const { messages } = conversation
-  const request = [...givenIn(messages), ...requestOf(messages)]
+  // A reading can be clipped, so its words are no part of the least.
+  const readings = requestReadingsIn(messages).map((note) => ({ ...note, text: '' }))
+  const request = [...givenIn(messages), ...requestOf(messages), ...readings]
   const least = await measure(context, { frame: conversation.frame, messages: request }, thinking)
   const free = room.budget - least.tokens
   if (free < 0) throw windowFull(least.tokens, room.window - room.budget, room.window)

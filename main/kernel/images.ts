@@ -4,6 +4,7 @@ import { handleOf, type ImageAttachment } from '../../shared/attachments.ts'
 import type { Message } from '../../shared/messages.ts'
 import { type ImageStep, imageTokens, type UnreadImage, unreadImages } from '../../shared/vision.ts'
 import { Excerpt } from '../workspace/excerpt.ts'
+import { requestOf } from './carried.ts'
 import type { TaskContext } from './task-context.ts'
 import type { ResultLimit } from './toolbox.ts'
 import type { Room } from './window.ts'
@@ -31,7 +32,7 @@ export interface ImageSource {
   dataUrl(image: ImageAttachment): Promise<string>
 }
 
-/** New images that would take more of the budget than this are read, even for a model that takes images. */
+/** New images that, with the request's, would take more of the budget than this are read, even for a model that takes images. */
 const MAX_DIRECT_SHARE = 0.6
 
 /** Appends a note for each image that the model cannot be sent. Nothing earlier changes. */
@@ -41,6 +42,7 @@ export async function readImages(context: TaskContext, room: Room): Promise<void
   const count = wanted.length
   // Images that arrive together share the room of one and a half tool results.
   const limit = { ...room.result, maxTokens: room.result.maxTokens * Math.min(1, 1.5 / count) }
+  const told = new Set<string>()
   for (const [index, { image, message }] of wanted.entries()) {
     await context.unpaused()
     signal.throwIfAborted()
@@ -60,7 +62,10 @@ export async function readImages(context: TaskContext, room: Room): Promise<void
       text: readingNote(image, question, findings, limit),
       reading: { hash, name, by: findings.by },
     })
-    for (const text of findings.problems) record({ type: 'engine-notice', text })
+    for (const text of findings.problems) {
+      if (!told.has(text)) record({ type: 'engine-notice', text })
+      told.add(text)
+    }
   }
   if (count > 0) progress(null)
 }
@@ -71,8 +76,12 @@ async function toBeRead(context: TaskContext, room: Room): Promise<UnreadImage[]
   if (!room.takesImages || unread.length === 0) return unread
   const lastReply = messages.findLastIndex(({ role }) => role === 'assistant')
   const fresh = unread.filter(({ message }) => messages.indexOf(message) > lastReply)
-  const tokens = fresh.reduce((sum, { image }) => sum + imageTokens(image), 0)
-  const tooLarge = tokens > room.budget * MAX_DIRECT_SHARE
+  // No compaction can drop the request's own images.
+  const request = requestOf(messages)
+  const tokens = unread
+    .filter((each) => fresh.includes(each) || request.includes(each.message))
+    .reduce((sum, { image }) => sum + imageTokens(image), 0)
+  const tooLarge = fresh.length > 0 && tokens > room.budget * MAX_DIRECT_SHARE
   if (tooLarge) {
     const text = 'The images would take too much of the window, so the model gets their readings.'
     context.record({ type: 'engine-notice', text })

@@ -94,3 +94,21 @@ test("a steer's image is read instead of sent when it would crowd the window", a
   })
   expect(noticesOf(session)).toEqual([expect.stringContaining('too much of the window')])
 })
+
+test("an image that would not fit beside the request's own is read instead of sent", async () => {
+  const look = {
+    index: 0,
+    id: 'call',
+    function: { name: 'look', arguments: '{"image":"attachment:dot.png"}' },
+  }
+  const looks = events([delta({ tool_calls: [look] }, 'tool_calls')])
+  const mock = await mockServer({ [CHAT]: inTurn(DONE, looks, DONE) }, { context: 8192 })
+  const { fleet, start, settings } = visionBench(mock.engine)
+  settings.vision_model = 'off'
+  const session = start('Hello')
+  await settled(fleet, session)
+  const image = await session.attachments.addImage(redCircle(48), 'dot.png')
+  session.tasks.send('What is it?', { attachments: [{ ...image, width: 1568, height: 1568 }] })
+  expect(await settled(fleet, session)).toEqual({ outcome: 'completed' })
+  expect([withImage(mock), readingsOf(session).length]).toEqual([[false, true, true], 1])
+})
