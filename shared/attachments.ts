@@ -35,6 +35,8 @@ export interface DocumentAttachment extends Reference {
   format: string
   /** A few words for its chip, such as "12 pages". */
   summary: string
+  /** Its text goes to the model with the prompt. */
+  short?: true
 }
 
 export type Attachment = ImageAttachment | DocumentAttachment

@@ -89,7 +89,7 @@ export interface UserMessage {
   /** Who set the reminder that sent this prompt. */
   reminder?: 'user' | 'model'
   noteId?: string
-  /** For a note: it sent the model back to work after an answer, or holds a compaction's summary, a first look at the project or a hook's words. */
+  /** For a note: it sent the model back to work after an answer, or holds a compaction's summary, a first look at the project or a document, or a hook's words. */
   about?: 'keep-working' | 'check' | 'claim' | 'summary' | 'look' | 'hook'
   /** For a note: the image that it tells of. */
   reading?: Reading

@@ -8,7 +8,7 @@ export async function checkDocument(
   name: string,
   bytes: Uint8Array,
   signal?: AbortSignal,
-): Promise<Pick<DocumentAttachment, 'format' | 'summary'>> {
+): Promise<Pick<DocumentAttachment, 'format' | 'summary' | 'short'>> {
   checkSize(name, bytes.length)
   return runIsolated('summarise-document', { name, bytes }, { doing: `Reading ${name}`, signal })
 }

@@ -25,6 +25,9 @@ export interface Content {
 
 export const MAX_CONTENT_CHARS = 20_000_000
 
+/** What a scanned page is taken to hold until OCR has read it. */
+export const SCANNED_CHARS = 2000
+
 export function tableRow(cells: string[]): string {
   return cells.map((cell) => cell.trim().replace(/\s*\n\s*/g, ' / ')).join(' | ')
 }

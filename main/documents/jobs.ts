@@ -6,10 +6,13 @@ import { PART_NAMES, type QueryView } from '../../shared/documents.ts'
 import type { JobContext } from '../isolate/protocol.ts'
 import { counted } from '../tools/wording.ts'
 import { countLines } from '../workspace/line-ends.ts'
-import type { Content, Source } from './content.ts'
+import { type Content, SCANNED_CHARS, type Source } from './content.ts'
 import { readContent } from './open.ts'
 import { checkSize } from './recognise.ts'
 import type { Question } from './tables/query.ts'
+
+/** Reading more unasked would keep the user waiting for what may not be needed. */
+const MAX_SHORT_CHARS = 4000
 
 async function bytesOf({ path, name }: Source): Promise<Buffer> {
   checkSize(name, (await stat(path)).size)
@@ -23,15 +26,18 @@ export async function parseDocument(source: Source, { progress }: JobContext): P
 export async function summariseDocument(
   { name, bytes }: { name: string; bytes: Uint8Array },
   { progress }: JobContext,
-): Promise<Pick<DocumentAttachment, 'format' | 'summary'>> {
+): Promise<Pick<DocumentAttachment, 'format' | 'summary' | 'short'>> {
   const { format, parts } = await readContent(name, Buffer.from(bytes), (done, total) =>
     progress({ done, total }),
   )
-  if (format !== 'text') return { format, summary: counted(parts.length, PART_NAMES[format]) }
+  const chars = parts.reduce((sum, { text, scan }) => sum + (scan ? SCANNED_CHARS : text.length), 0)
+  const length = chars <= MAX_SHORT_CHARS && ({ short: true } as const)
+  if (format !== 'text') return { format, summary: counted(parts.length, PART_NAMES[format]), ...length }
   const extension = extname(name).slice(1).toLowerCase()
   return {
     format: ['csv', 'tsv'].includes(extension) ? extension : format,
     summary: counted(countLines(parts[0]?.text ?? ''), 'line'),
+    ...length,
   }
 }
 

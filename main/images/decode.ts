@@ -13,13 +13,18 @@ interface Encoded {
   name: string
 }
 
-type Decoded = Pick<ImageAttachment, 'mime' | 'width' | 'height'> & { data: Uint8Array }
+type Size = Pick<Pixels, 'width' | 'height'>
+type Decoded = Pick<ImageAttachment, 'mime' | 'width' | 'height'> & { data: Uint8Array; large?: Uint8Array }
 
 const PHOTO_FORMATS: ImageFormat[] = ['JPEG', 'HEIC', 'AVIF']
 const JPEG_QUALITY = 90
+/** Text survives being shrunk by this much. */
+const MAX_OCR_SHRINK = 1.25
+/** A 4K screen. */
+const MAX_LARGE_PIXELS = 8_400_000
 
 export async function decodeImage({ bytes, format, name }: Encoded): Promise<Decoded> {
-  const small = await shrink(bytes, format).catch((cause: unknown) => {
+  const { small, large } = await shrink(bytes, format).catch((cause: unknown) => {
     throw new FlotillaError(
       'input',
       `${name} cannot be decoded: the ${format} is cut off, damaged or of a rare kind.`,
@@ -28,17 +33,36 @@ export async function decodeImage({ bytes, format, name }: Encoded): Promise<Dec
       },
     )
   })
-  const { data, width, height } = upright(small, orientationOf(bytes, format))
+  const orientation = orientationOf(bytes, format)
+  const { data, width, height } = upright(small, orientation)
   const image = Transformer.fromRgbaPixels(data, width, height)
   return PHOTO_FORMATS.includes(format) && isOpaque(data)
     ? { data: await image.jpeg(JPEG_QUALITY), mime: 'image/jpeg', width, height }
-    : { data: await image.png(), mime: 'image/png', width, height }
+    : {
+        data: await image.png(),
+        mime: 'image/png',
+        width,
+        height,
+        large: large && (await imageOf(upright(large, orientation)).png()),
+      }
 }
 
-async function shrink(bytes: Uint8Array, format: ImageFormat): Promise<Pixels> {
+const imageOf = ({ data, width, height }: Pixels): Transformer =>
+  Transformer.fromRgbaPixels(data, width, height)
+const longSide = ({ width, height }: Size): number => Math.max(width, height)
+
+/** A screenshot's text would not survive the stored size, so it also gives a `large` copy for OCR. */
+async function shrink(bytes: Uint8Array, format: ImageFormat): Promise<{ small: Pixels; large?: Pixels }> {
   const image = await open(bytes, format)
   const full = await image.metadata()
-  const scale = Math.min(1, MAX_IMAGE_SIDE / Math.max(full.width, full.height))
+  if (PHOTO_FORMATS.includes(format) || longSide(full) <= MAX_IMAGE_SIDE * MAX_OCR_SHRINK)
+    return { small: await scaled(image, full, MAX_IMAGE_SIDE / longSide(full)) }
+  const large = await scaled(image, full, Math.sqrt(MAX_LARGE_PIXELS / (full.width * full.height)))
+  return { small: await scaled(imageOf(large), large, MAX_IMAGE_SIDE / longSide(large)), large }
+}
+
+async function scaled(image: Transformer, full: Size, most: number): Promise<Pixels> {
+  const scale = Math.min(1, most)
   const width = Math.max(1, Math.round(full.width * scale))
   const height = Math.max(1, Math.round(full.height * scale))
   // Even at the same size, since this brings every colour type to four bytes a pixel.
@@ -49,8 +73,7 @@ async function shrink(bytes: Uint8Array, format: ImageFormat): Promise<Pixels> {
 async function open(bytes: Uint8Array, format: ImageFormat): Promise<Transformer> {
   if (format === 'JPEG' && !hasJpegEnd(bufferOf(bytes))) throw new Error('The last scan has no end.')
   if (format !== 'HEIC' && format !== 'GIF') return new Transformer(bytes)
-  const { data, width, height } = format === 'GIF' ? decodeGif(bufferOf(bytes)) : await decodeHeic(bytes)
-  return Transformer.fromRgbaPixels(data, width, height)
+  return imageOf(format === 'GIF' ? decodeGif(bufferOf(bytes)) : await decodeHeic(bytes))
 }
 
 async function decodeHeic(buffer: Uint8Array): Promise<Pixels> {

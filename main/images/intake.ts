@@ -40,10 +40,8 @@ export async function takeIn(
   { name, bytes, source }: Incoming,
 ): Promise<Attachment> {
   checkSize(bytes.length, name)
-  if (source === 'flag' || imageFormat(bytes) !== null || IMAGE_NAME.test(name)) {
-    const { data, ...shape } = await prepareImage(bytes, name)
-    return images.put(holder, data, { kind: 'image', name, source, ...shape } as const)
-  }
+  if (source === 'flag' || imageFormat(bytes) !== null || IMAGE_NAME.test(name))
+    return images.putImage(holder, await prepareImage(bytes, name), name, source)
   return images.put(holder, bytes, {
     kind: 'document',
     name,

@@ -25,6 +25,7 @@ const CHANNELS = [1, 2, 3, 4, 1, 2, 3, 4]
 export async function recognise(
   image: Uint8Array | Pixels,
   onProgress: (fraction: number) => void = () => {},
+  minScale = 0,
 ): Promise<string> {
   const { data, width, height, channels } = 'width' in image ? image : await decode(image)
   if (Math.min(width, height) < 6) return ''
@@ -33,7 +34,7 @@ export async function recognise(
   try {
     const scale = Math.min(
       MAX_SCALE,
-      Math.sqrt(MAX_PIXELS / (width * height)),
+      Math.max(minScale, Math.sqrt(MAX_PIXELS / (width * height))),
       30_000 / Math.max(width, height),
     )
     const text = await textOf(worker, await scaled(inkOf(grey), scale))

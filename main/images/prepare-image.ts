@@ -3,7 +3,11 @@ import { FlotillaError } from '../../shared/errors.ts'
 import { runIsolated } from '../isolate/isolate.ts'
 import { imageFormat, imageSize } from './header.ts'
 
-export type PreparedImage = Pick<ImageAttachment, 'mime' | 'width' | 'height'> & { data: Buffer }
+export type PreparedImage = Pick<ImageAttachment, 'mime' | 'width' | 'height'> & {
+  data: Buffer
+  /** A copy for OCR, where `data` is too small for its text. */
+  large?: Uint8Array
+}
 
 export function checkSize(bytes: number, name: string): void {
   const problem = sizeProblem(bytes, name)

@@ -72,7 +72,9 @@ export class ImageReader {
           })
         await attempt('cannot be read', async () => {
           const bytes = await attachments.read(request.image)
-          await attempt('got no OCR', () => this.#readText(bytes, request, findings))
+          await attempt('got no OCR', async () =>
+            this.#readText((await attachments.readLarge(request.image)) ?? bytes, request, findings),
+          )
           await attempt('was not described, so the model has only its text', () =>
             this.#look(bytes, request, findings, choice, projects),
           )

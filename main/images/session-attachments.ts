@@ -19,6 +19,8 @@ export interface SessionAttachments {
    */
   resolve(argument: string, options?: { bare?: boolean }): Attachment | null
   read(attachment: Attachment): Promise<Buffer>
+  /** An image's larger copy for OCR, if it has one. */
+  readLarge(image: ImageAttachment): Promise<Buffer | null>
   /** The stored file, for an isolate to read. It has no extension. */
   pathOf(attachment: Attachment): string
   /** Decodes and stores an image that a tool came by. It is committed as one of the result's `images`. */
@@ -46,11 +48,11 @@ export function sessionAttachments(images: ImageStore, session: string): Session
       )
     },
     read: (attachment) => images.read(session, attachment),
+    readLarge: (image) => images.readLarge(session, image),
     pathOf: (attachment) => images.pathOf(session, attachment),
     async addImage(bytes, path, signal) {
       const name = tidyName(path)
-      const { data, ...shape } = await prepareImage(bytes, name, signal)
-      return images.put(session, data, { kind: 'image', name, source: 'tool', ...shape } as const)
+      return images.putImage(session, await prepareImage(bytes, name, signal), name, 'tool')
     },
   }
 }

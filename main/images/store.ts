@@ -3,14 +3,23 @@ import { readdirSync, rmSync, statSync } from 'node:fs'
 import { mkdir, readFile, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
-import type { Attachment, DocumentAttachment, ImageAttachment } from '../../shared/attachments.ts'
+import type {
+  Attachment,
+  AttachmentSource,
+  DocumentAttachment,
+  ImageAttachment,
+} from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { References } from '../store/references.ts'
 import { causeOf, nullIfMissing } from '../workspace/file-errors.ts'
 import { hashOf } from '../workspace/history/objects.ts'
+import { bufferOf } from './header.ts'
 import { freeName } from './names.ts'
+import type { PreparedImage } from './prepare-image.ts'
 
 export const GRACE_MS = 24 * 60 * 60_000
+/** Ends the name of an image's copy for OCR. */
+const LARGE = '.large'
 
 type Assigned = 'id' | 'hash' | 'bytes'
 export type Description = Omit<ImageAttachment, Assigned> | Omit<DocumentAttachment, Assigned>
@@ -51,6 +60,26 @@ export class ImageStore {
       throw new FlotillaError('store', `${description.name} cannot be stored: ${causeOf(error)}.`)
     }
     return attachment
+  }
+
+  async putImage(
+    holder: string,
+    { data, large, ...shape }: PreparedImage,
+    name: string,
+    source: AttachmentSource,
+  ): Promise<ImageAttachment> {
+    const image = await this.put(holder, data, { kind: 'image', name, source, ...shape } as const)
+    // Without it, OCR reads the stored image.
+    if (large)
+      await writeFileAtomic(join(this.#folder, image.hash + LARGE), bufferOf(large), { mode: 0o600 }).catch(
+        () => undefined,
+      )
+    return image
+  }
+
+  /** An image's copy for OCR, if it has one. */
+  readLarge(holder: string, image: ImageAttachment): Promise<Buffer | null> {
+    return readFile(this.pathOf(holder, image) + LARGE).catch(nullIfMissing)
   }
 
   /** Puts a reference in its holder's composer, or takes it back. */
@@ -98,7 +127,7 @@ export class ImageStore {
     let next = oldest ?? Number.POSITIVE_INFINITY
     const present = statSync(this.#folder, { throwIfNoEntry: false })?.isDirectory()
     for (const name of present ? readdirSync(this.#folder) : []) {
-      // A file that is being written has its hash before the dot.
+      // A copy for OCR, or a file that is being written, has its hash before the dot.
       if (this.references.knows(name.replace(/\..*/, ''))) continue
       const written = statSync(join(this.#folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0
       if (written <= until) this.#remove(name)
@@ -127,7 +156,7 @@ export class ImageStore {
   #remove(name: string): void {
     try {
       for (const listener of this.#removalListeners) listener(name)
-      rmSync(join(this.#folder, name), { force: true })
+      for (const file of [name + LARGE, name]) rmSync(join(this.#folder, file), { force: true })
     } catch {
       // Windows keeps a file that is open. It has no reference now, so a later sweep takes it.
     }

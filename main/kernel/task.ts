@@ -11,6 +11,7 @@ import { lookFirst, mustReadFirst } from './first-look.ts'
 import { readImages } from './images.ts'
 import { deadlineNote, NO_CHANGE_NOTE } from './notes.ts'
 import { ReplyGuard } from './reply-guard.ts'
+import { giveShortDocuments } from './short-documents.ts'
 import { stopOf, TaskStop } from './stop.ts'
 import type { TaskContext } from './task-context.ts'
 import { takeTurn } from './turn.ts'
@@ -66,6 +67,7 @@ async function runTurns(context: TaskContext, room: Room, finishing: Finishing):
     signal.throwIfAborted()
     inbox.deliver(room.result)
     await context.brief(room)
+    await giveShortDocuments(context, room)
     const deadline = bounds.checkDeadline()
     if (deadline)
       conversation.addWith({ type: 'deadline-told', deadline: deadline.at }, [

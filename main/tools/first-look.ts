@@ -34,7 +34,8 @@ export async function firstLook(prompt: string, folders: Folders, peek: Peek): P
     const stats = await stat(place.path).catch(() => null)
     if (!stats?.isFile() || bytes + stats.size > MAX_READ_BYTES) continue
     const result = await peek('read', { path })
-    if (result === null) continue
+    // No image follows a first look.
+    if (result === null || result.images) continue
     bytes += stats.size
     if (named.includes(path))
       for (const used of hintedAt(result.text.match(IMPORTS)?.join('\n') ?? '', files)) paths.add(used)

@@ -3,7 +3,7 @@ import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolResult } from '../../shared/messages.ts'
 import { estimateTokens } from '../../shared/tokens.ts'
 import { openDocument } from '../documents/cache.ts'
-import type { Source } from '../documents/content.ts'
+import { SCANNED_CHARS, type Source } from '../documents/content.ts'
 import type { Document } from '../documents/document.ts'
 import type { ToolContext } from './tool.ts'
 import { counted, lineRange } from './wording.ts'
@@ -24,8 +24,6 @@ interface Taken {
 /** Kept free for the lines before and after the text. */
 const FRAME_CHARS = 450
 const FRAME_TOKENS = 130
-/** What a scanned page is taken to hold until OCR has read it. */
-const SCANNED_CHARS = 2000
 
 export async function readDocument(
   source: Source,

@@ -9,6 +9,7 @@ export const NO_ATTACHMENTS: SessionAttachments = {
   list: () => [],
   resolve: () => null,
   read: none,
+  readLarge: none,
   pathOf: none,
   addImage: none,
 }

@@ -1,5 +1,6 @@
 import { parse as parsePath } from 'node:path'
 import { parse } from 'csv-parse/sync'
+import { ATTACHMENT_PREFIX } from '../../../shared/attachments.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import { decodeText } from '../../workspace/encoding.ts'
 import { refuse } from '../recognise.ts'
@@ -28,7 +29,11 @@ export function readCsv(name: string, bytes: Buffer): Grid {
     // A table that was copied from a chat comes in a fence.
     return cells.length > 0 && !/^```\w*$/.test(cells.join()) ? { number: index + (hint ? 2 : 1), cells } : []
   })
-  return { name: parsePath(name).name, rows, decimal: delimiter === ';' ? ',' : '.' }
+  return {
+    name: parsePath(name.replace(ATTACHMENT_PREFIX, '')).name,
+    rows,
+    decimal: delimiter === ';' ? ',' : '.',
+  }
 }
 
 function records(name: string, text: string, delimiter: string): string[][] {

@@ -15,11 +15,18 @@ export async function findServer(
 ): Promise<VisionServerPlace | null> {
   const app = join(import.meta.dirname, '..', '..')
   const built = join(buildCache(env), 'llama-server-native', 'bin')
-  const onPath = (await trustedPath(env.PATH, projects)).split(delimiter)
+  const trusted = async (path?: string): Promise<string[]> =>
+    (await trustedPath(path, projects)).split(delimiter)
+  const builds = [built, join(built, 'Release')]
+  const [onPath, allowed] = await Promise.all([
+    trusted(env.PATH),
+    trusted([...builds, ...HOMEBREW].join(delimiter)),
+  ])
+  const isAllowed = (folder: string): boolean => allowed.includes(folder)
   const folders: [VisionServerPlace['from'], string[]][] = [
     ['package', app.endsWith('.asar') ? [join(app, '..', 'llama-server')] : []],
-    ['build', [built, join(built, 'Release')]],
-    ['path', [...onPath, ...HOMEBREW]],
+    ['build', builds.filter(isAllowed)],
+    ['path', [...onPath, ...HOMEBREW.filter(isAllowed)]],
   ]
   const places = folders.flatMap(([from, list]) =>
     list.map((folder) => ({ from, path: join(folder, PROGRAM) })),

@@ -165,6 +165,19 @@ describe('references', { timeout: 60_000 }, () => {
     expect(exportMarkdown(session.log.events())).toContain('**Attached:** terms.txt (')
   })
 
+  test('a short document comes with its prompt, once, and a long one waits for read', async () => {
+    const sql = 'SELECT flat FROM rents WHERE rent = (SELECT max(rent) FROM rents)'
+    const bench = openBench([calling('query', { path: 'attachment:rents.csv', sql })])
+    await bench.attach(NEW, 'long.txt', Buffer.from('walrus '.repeat(600)))
+    const session = await bench.startWith('Which?', 'rents.csv', Buffer.from('flat,rent\nAttic,9\nLoft,7\n'))
+    await idle(session)
+    expect(bench.engine.requests[1]?.messages.slice(2).map(({ text }) => text)).toEqual([
+      'The attached rents.csv holds:\n```\nflat,rent\nAttic,9\nLoft,7\n```',
+      '',
+      'flat\nAttic',
+    ])
+  })
+
   test('steered, queued, edited and retried prompts keep theirs, and a cancelled one lets go', async () => {
     const held = Promise.withResolvers()
     const bench = openBench([{ ...calling('session-status', {}), hold: held.promise }])

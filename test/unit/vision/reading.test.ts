@@ -1,11 +1,12 @@
-import { copyFileSync, existsSync, readdirSync, writeFileSync } from 'node:fs'
+import { copyFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { execa } from 'execa'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { findServer } from '../../../main/images/vision/find-server.ts'
 import { VisionServer } from '../../../main/images/vision/server.ts'
 import type { ImageAttachment } from '../../../shared/attachments.ts'
-import { messagesOf, settled, until } from '../../support/follow.ts'
+import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
+import { pngOf, redCircle } from '../../support/pictures.ts'
 import { alive, withGroups } from '../../support/processes.ts'
 import { calling, ScriptedEngine } from '../../support/scripted-engine.ts'
 import { noticesOf, readingsOf, visionBench } from './bench.ts'
@@ -79,6 +80,68 @@ test('Stop ends a reading and its server, and the next task reads the image', as
   expect([readingsOf(session).length, noticesOf(session), bench.runs().length]).toEqual([1, [], 1])
 })
 
+test('the deadline ends a reading and its server', async () => {
+  const bench = visionBench(new ScriptedEngine([READ]), 'hangs')
+  const session = bench.start('Look')
+  await until(bench.fleet, () => session.progress?.phase === 'image' && session.progress.step === 'looking')
+  session.limits.set({ deadline_secs: 0.001 })
+  expect(await settled(bench.fleet, session)).toMatchObject({ stoppedBy: 'deadline' })
+  expect([alive(bench.pids()), readingsOf(session)]).toEqual([[], []])
+})
+
+test("a compaction carries the readings of the request's images, which would not fit as they are", async () => {
+  const engine = new ScriptedEngine([DONE])
+  engine.counting = true
+  const bench = visionBench(engine)
+  bench.settings.vision_model = 'off'
+  writeFileSync(join(bench.project, 'long.txt'), 'some words in a line\n'.repeat(500))
+  const session = bench.start('Hello')
+  await settled(bench.fleet, session)
+  const image = {
+    ...(await session.attachments.addImage(redCircle(48), 'dot.png')),
+    width: 1568,
+    height: 1568,
+  }
+  engine.reply = ({ plain }) => {
+    if (plain) return { text: 'I have read a long file several times.' }
+    const offset = engine.requests.length
+    return eventsOf(session, 'compacted').length > 0 ? DONE : calling('read', { path: 'long.txt', offset })
+  }
+  session.tasks.send('Compare', { attachments: [image, { ...image, id: 'second' }] })
+  expect(await settled(bench.fleet, session)).toEqual({ outcome: 'completed' })
+  const last = engine.requests.at(-1)?.messages ?? []
+  expect(last[0]).toMatchObject({ about: 'summary' })
+  expect(last.filter(({ text }) => text.includes('OCR found no text'))).toHaveLength(2)
+})
+
+test('the small text of a screenshot as wide as a 4K screen is read, and its large copy goes with it', async () => {
+  const bench = visionBench(new ScriptedEngine([calling('read', { path: 'wide.png' }), DONE]))
+  bench.settings.vision_model = 'off'
+  const line =
+    '<text x="12" y="40" font-size="13" font-family="DejaVu Sans Mono, Menlo, Consolas">Connection refused on port 5432</text>'
+  writeFileSync(
+    join(bench.project, 'wide.png'),
+    pngOf(3840, 80, `<rect width="100%" height="100%" fill="#fff"/>${line}`),
+  )
+  const session = bench.start('Look', 'auto', true)
+  await settled(bench.fleet, session)
+  expect(readingsOf(session)).toEqual([
+    expect.stringMatching(/1568 × 33 pixels.*Connection refused on port 5432/s),
+  ])
+  await bench.fleet.delete(session.id)
+  expect(readdirSync(join(bench.dataDir, 'images'))).toEqual([])
+})
+
+test('a first look does not promise an image', async () => {
+  const engine = new ScriptedEngine([DONE])
+  engine.untrained = true
+  const bench = visionBench(engine)
+  await settled(bench.fleet, bench.start('Compare dot.png with notes.txt'))
+  expect(engine.requests[0]?.messages.at(-1)?.text).toBe(
+    'Files: dot.png, notes.txt\nnotes.txt holds:\n```\nwords\n```',
+  )
+})
+
 test('look is judged as read is, and names what is no image', async () => {
   const look = (image: string) => calling('look', { image })
   const calls = [look('private.png'), look('notes.txt'), look('attachment:none.png'), look('../outside.png')]
@@ -100,7 +163,11 @@ test('a server in a project is never run', async () => {
   const { root, program } = visionBench(new ScriptedEngine())
   const env = { PATH: join(root, 'bin'), FLOTILLA_CACHE_DIR: root }
   expect(await findServer([], env)).toEqual({ from: 'path', path: program })
-  expect((await findServer([root], env))?.path).not.toBe(program)
+  const built = join(root, 'llama-server-native', 'bin')
+  mkdirSync(built, { recursive: true })
+  copyFileSync(program, join(built, 'llama-server'))
+  expect((await findServer([], env))?.from).toBe('build')
+  expect((await findServer([root], env))?.path ?? '').not.toContain(root)
 })
 
 test('an idle server is ended', async () => {
