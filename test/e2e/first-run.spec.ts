@@ -15,7 +15,7 @@ test('the recommended model downloads with progress, through a pause and a failu
   )
   const hub = await startHub({ files, stallAt: 0.5, throttle: statSync(assets.denseTiny).size / 2 })
   try {
-    const app = await launch({ config: NO_MODEL, env: { HF_ENDPOINT: hub.url, HF_TOKEN: undefined } })
+    const app = await launch({ config: NO_MODEL, env: { HF_ENDPOINT: hub.url, HF_TOKEN: '' } })
     const { page } = app
     await expect(page.getByRole('heading', { name: 'Welcome to Flotilla' })).toBeVisible()
     await app.expectAccessible()

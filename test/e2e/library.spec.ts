@@ -29,7 +29,7 @@ test('the library finds, downloads, tunes and tries models, and keeps endpoints'
   const hub = await startHub({ files })
   const env = {
     HF_ENDPOINT: hub.url,
-    HF_TOKEN: undefined,
+    HF_TOKEN: '',
     FLOTILLA_SEARCH_HOME: home,
     // On Linux, this leaves the app with no keychain.
     DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(home, 'no-bus').replaceAll(' ', '%20')}`,
