@@ -5,6 +5,10 @@ import { z } from 'zod'
 /** `none`: the project has nothing to run. `changed`: it was trusted as it was before. */
 export type TrustState = 'none' | 'untrusted' | 'changed' | 'trusted'
 
+/** Said wherever the user decides. */
+export const NOT_COVERED =
+  'Not covered: other files of the project that these load, such as a script’s imports or what npm run, npx or make runs. An agent can change those, and they run outside the sandbox.'
+
 export interface Site {
   /** The user's own folder, which the decision is about. */
   project: string
@@ -14,7 +18,7 @@ export interface Site {
 
 /** One thing that trusting a project would let it run or load. */
 export interface Runnable {
-  kind: 'hook' | 'bundle' | 'MCP server' | 'rule' | 'skill' | 'memory' | 'script'
+  kind: 'hook' | 'bundle' | 'MCP server' | 'rule' | 'skill' | 'memory' | 'script' | 'file'
   name: string
   /** When it runs, or what it holds. */
   about: string

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline/promises'
 import type { Command } from 'commander'
 import { EXAMPLE_BUNDLE } from '../../shared/bundles.ts'
 import { FlotillaError } from '../../shared/errors.ts'
-import type { Runnable } from '../../shared/trust.ts'
+import { NOT_COVERED, type Runnable } from '../../shared/trust.ts'
 import { bundleEntries } from '../extensions/bundles/entries.ts'
 import {
   installBundle,
@@ -84,6 +84,7 @@ async function trust(dataDir: string, folder: string | undefined, options: Optio
   view.runs.forEach(printRunnable)
   print('\nThe trust covers these files, and ends when any of them changes:')
   for (const { path, change } of view.files) print(`  ${path}${change ? ` (${change})` : ''}`)
+  print(`${NOT_COVERED}\n`)
   if (view.problems[0]) throw new FlotillaError('input', view.problems[0])
   if (view.state !== 'trusted') {
     await confirm('These run with your rights, outside the sandbox. Trust the project?', options)

@@ -1,6 +1,6 @@
 /** The SHA-256 of each file in a folder, for trust and for bundles. */
 import { createHash } from 'node:crypto'
-import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import { hasCode } from '../workspace/file-errors.ts'
@@ -36,15 +36,7 @@ export function hashFiles(root: string, tops: string[] = ['']): Hashes {
     if (stats.isDirectory()) {
       for (const name of readdirSync(file).sort())
         if (!LITTER.includes(name)) visit(path ? `${path}/${name}` : name, depth + 1)
-    } else if (stats.isFile()) {
-      // Unlike the time of the last write, that of the last change cannot be set back.
-      const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`
-      const last = known.get(file)
-      const hash = last?.stamp === stamp ? last.hash : sha256(readFileSync(file))
-      if (known.size > 5 * MAX_ENTRIES) known.clear()
-      if (Date.now() - stats.ctimeMs > SETTLED_MS) known.set(file, { stamp, hash })
-      hashes.set(path, hash)
-    }
+    } else if (stats.isFile()) hashes.set(path, hashFile(file, stats))
   }
   try {
     for (const top of tops) visit(top, 0)
@@ -53,6 +45,18 @@ export function hashFiles(root: string, tops: string[] = ['']): Hashes {
     if (hasCode(cause, 'ENOTDIR')) return hashes
     throw new FlotillaError('input', `${join(root, tops[0] ?? '')} cannot be checked: ${messageOf(cause)}.`)
   }
+}
+
+/** A file of over `maxBytes`, such as a compiled program, is not read: any write to it counts as a change. */
+export function hashFile(file: string, stats: Stats, maxBytes = MAX_BYTES): string {
+  // Unlike the time of the last write, that of the last change cannot be set back.
+  const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`
+  if (stats.size > maxBytes) return sha256(stamp)
+  const last = known.get(file)
+  const hash = last?.stamp === stamp ? last.hash : sha256(readFileSync(file))
+  if (known.size > 5 * MAX_ENTRIES) known.clear()
+  if (Date.now() - stats.ctimeMs > SETTLED_MS) known.set(file, { stamp, hash })
+  return hash
 }
 
 export function hashOfAll(hashes: Hashes): string {

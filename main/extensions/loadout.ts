@@ -46,7 +46,7 @@ export function loadoutOf(dataDir: string, site: Site | null, own: Hook[] = []):
   const blocks = [
     broken && `In the bundle ${broken.name}, ${broken.problem} Update it, turn it off or remove it.`,
     trust?.earlier?.guards &&
-      "The project's own rules or required hooks were trusted, and its .flotilla has changed since. Trust it again, or revoke the trust.",
+      "The project's own rules or required hooks were trusted, and one of the trusted files has changed since. Trust it again, or revoke the trust.",
     project?.problem,
   ]
   return {

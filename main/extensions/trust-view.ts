@@ -2,6 +2,7 @@
 
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Runnable, Site, TrustView } from '../../shared/trust.ts'
+import { shownPath } from '../workspace/paths.ts'
 import { hasGuards, holdingsOf, hookRunnable } from './bundles/contents.ts'
 import { projectBundles } from './bundles/load.ts'
 import { projectHooks } from './loadout.ts'
@@ -48,9 +49,10 @@ export async function grantTrust(dataDir: string, site: Site, hash: string): Pro
 }
 
 export function trustFileText(dataDir: string, site: Site, path: string): string {
-  const bytes = trustOf(dataDir, site).read(path)
-  if (bytes === null) throw new FlotillaError('input', `${path} is no longer there.`)
-  if (bytes.length > MAX_SHOWN_BYTES || bytes.includes(0))
+  const { files, read } = trustOf(dataDir, site)
+  if (!files.has(path)) throw new FlotillaError('input', `${path} is no longer there.`)
+  const bytes = read(path)
+  if (bytes === null || bytes.length > MAX_SHOWN_BYTES || bytes.includes(0))
     throw new FlotillaError('input', `${path} is not text of up to 200 KB. Look at it in the project.`)
   return bytes
     .toString()
@@ -61,9 +63,13 @@ export function trustFileText(dataDir: string, site: Site, path: string): string
 /** For a task that runs without what the project has. */
 export function leftOutNotice(trust: Trust): string | null {
   if (trust.state !== 'untrusted' && trust.state !== 'changed') return null
-  const names = survey(trust)
-    .runs.filter(({ kind, name }) => kind === 'bundle' || !name.includes('/'))
-    .map(({ kind, name }) => `${kind} ${name}`)
+  const names = [
+    ...projectHooks(trust).hooks.map(({ name }) => `hook ${name}`),
+    ...projectBundles(trust).map(({ name }) => `bundle ${name}`),
+    ...projectServers(trust).flatMap(({ name, entry }) =>
+      entry && !entry.disabled ? `MCP server ${name}` : [],
+    ),
+  ]
   const listed = names.slice(0, 8).join(', ') + (names.length > 8 ? ` and ${names.length - 8} more` : '')
   const why = trust.state === 'changed' ? 'has changed since you trusted it' : 'is not trusted'
   return `The project ${why}, so this task leaves out its ${listed || 'extensions'}. Review it in the window, or with "flotilla trust".`
@@ -72,7 +78,9 @@ export function leftOutNotice(trust: Trust): string | null {
 function survey(trust: Trust): { runs: Runnable[]; problems: string[]; guards: boolean } {
   const { hooks, problem } = projectHooks(trust)
   const bundles = projectBundles(trust)
-  const servers = projectServers(trust).map(({ name, entry, held }): Runnable => {
+  const servers = projectServers(trust).map(({ name, source, entry, unread, held }): Runnable => {
+    if (unread)
+      return { kind: 'file', name: shownPath(trust.root, source), about: `cannot be read. ${held?.note}` }
     if (entry === null) return { kind: 'MCP server', name, about: `does not run. ${held?.note}` }
     const about = entry.disabled ? 'disabled' : entry.transport === 'stdio' ? 'a program' : 'an address'
     return { kind: 'MCP server', name, about, command: launchText(entry) }

@@ -1,17 +1,21 @@
 /** Whether a project's own hooks, bundles and MCP servers may run. Decisions lie in the data folder, out of an agent's reach. */
-import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { mkdir, rm } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { z } from 'zod'
 import { messageOf } from '../../shared/errors.ts'
 import type { Site, TrustState } from '../../shared/trust.ts'
 import { writeAtomic } from '../workspace/atomic-write.ts'
-import { type Hashes, hashFiles, hashOfAll, readHashed, sha256 } from './hashes.ts'
+import { isWithin, shownPath } from '../workspace/paths.ts'
+import { type Hashes, hashFile, hashFiles, hashOfAll, readHashed, sha256 } from './hashes.ts'
+import { namedFiles } from './named-files.ts'
 
-/** All that the hash covers. The whole folder counts, since a script can load its neighbours. */
+/** The hash covers these, and the files that their commands name. The whole folder counts, since a script can load its neighbours. */
 const OWN_PATHS = ['.flotilla', '.mcp.json', '.cursor/mcp.json']
 /** The files that make something run. */
 const RUNS = /^(\.flotilla\/(hooks\.ya?ml|mcp\.json|bundles\/[^/]+\/bundle\.ya?ml)|\.(cursor\/)?mcp\.json)$/i
+const MAX_NAMED = 200
+const MAX_NAMED_BYTES = 5_000_000
 
 const decisionSchema = z.object({
   /** Where the files were read: the project, or a worktree of it. */
@@ -29,6 +33,8 @@ export interface Trust {
   state: TrustState
   /** The folder that the files are in. A worktree with none of its own, as when git ignores them, has the project's. */
   root: string
+  /** Whose decision it is: the worktree's, if any of the files is in it. */
+  owner: string
   hash: string
   /** By path from `root`, such as `.flotilla/mcp.json`. */
   files: Hashes
@@ -44,19 +50,35 @@ export interface Trust {
 export function trustOf(dataDir: string, { project, folder }: Site): Trust {
   const root = OWN_PATHS.some((path) => existsSync(join(folder, path))) ? folder : project
   let files: Hashes = new Map()
+  /** The folder of each file that a command names. */
+  const bases = new Map<string, string>()
+  const read = (path: string): Buffer | null => readHashed(bases.get(path) ?? root, files, path)
   let problem: string | null = null
   try {
     files = hashFiles(root, OWN_PATHS)
+    const named = namedFiles({ folder: root, paths: [...files.keys()], read }, { project, folder })
+    if (named.length > MAX_NAMED) throw new Error("The project's commands name more than 200 files.")
+    for (const file of named) {
+      const hash = hashFile(file, statSync(file), MAX_NAMED_BYTES)
+      // A worktree's file goes by the same path as the project's, so that equal copies share a decision.
+      const base = isWithin(folder, file) ? folder : project
+      const path = shownPath(base, file)
+      if (files.get(path) === hash) continue
+      const key = files.has(path) ? relative(root, file) : path
+      bases.set(key, key === path ? base : root)
+      files.set(key, hash)
+    }
   } catch (error) {
     problem = messageOf(error)
   }
   const hash = hashOfAll(files)
-  const found = { root, hash, files, problem, read: (path: string) => readHashed(root, files, path) }
+  const owner = [...bases].some(([path, base]) => isWithin(folder, join(base, path))) ? folder : root
+  const found = { root, owner, hash, files, problem, read }
   const decisions = recordAt(fileOf(dataDir, project))?.decisions ?? []
   const runs = problem !== null || files.keys().some((path) => RUNS.test(path))
-  const own = decisions.find((each) => each.root === real(root))
+  const own = decisions.find((each) => each.root === real(owner))
   // The project's own copy answers only to its own decision. A worktree's may match any.
-  const matches = (root === project && own ? [own] : decisions).some((each) => each.hash === hash)
+  const matches = (owner === project && own ? [own] : decisions).some((each) => each.hash === hash)
   if (problem === null && matches) return { ...found, state: 'trusted', earlier: null }
   const earlier = own ?? decisions.find((each) => each.root === real(project)) ?? decisions.at(-1) ?? null
   if (earlier && (runs || earlier.guards)) return { ...found, state: 'changed', earlier }
@@ -70,7 +92,7 @@ export async function recordTrust(
   guards: boolean,
 ): Promise<void> {
   const file = fileOf(dataDir, project)
-  const root = real(trust.root)
+  const root = real(trust.owner)
   const others = recordAt(file)?.decisions.filter((each) => each.root !== root && existsSync(each.root)) ?? []
   const decisions = [...others, { root, hash: trust.hash, files: [...trust.files], guards }]
   await mkdir(dirname(file), { recursive: true, mode: 0o700 })

@@ -3,7 +3,7 @@ import { ChevronRight } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { create } from 'zustand'
 import type { Command } from '../../shared/commands.ts'
-import type { Site, TrustView } from '../../shared/trust.ts'
+import { NOT_COVERED, type Site, type TrustView } from '../../shared/trust.ts'
 import { chooseExtensionProject } from '../extensions/ExtensionPage.tsx'
 import { useAnswer } from '../review/use-answer.ts'
 import { showDialog } from '../store/actions.ts'
@@ -86,9 +86,7 @@ export function TrustDialog(): ReactNode {
             </section>
             <section>
               <h3>Files</h3>
-              <p className="hint trust-about">
-                A change to any of these asks again. A script elsewhere in the project is not covered.
-              </p>
+              <p className="hint trust-about">A change to any of these asks again. {NOT_COVERED}</p>
               {view.files.map((file) => (
                 <TrustedFile key={file.path + view.hash} site={site} file={file} />
               ))}

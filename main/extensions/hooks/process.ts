@@ -7,10 +7,13 @@ import { commandEnvironment, type Environment } from '../../workspace/commands/e
 import { startPosixTree } from '../../workspace/commands/posix-tree.ts'
 import { unlessAborted, within } from '../../workspace/commands/waiting.ts'
 import { findGitBash, startWindowsTree } from '../../workspace/commands/windows-tree.ts'
+import { unconfinedEnvironment } from '../unconfined.ts'
 
 interface HookLaunch {
   command: string
   cwd: string
+  /** Where the session's agent can write. */
+  projects: string[]
   env: Environment
   input: string
   timeoutSecs: number
@@ -24,7 +27,8 @@ const ERROR_BYTES = 500
 /** Resolves with its standard output. Rejects with what went wrong, in words that follow "It". */
 export async function runHookCommand(launch: HookLaunch): Promise<string> {
   const { command, cwd, input, timeoutSecs, signal } = launch
-  const inherited = await unlessAborted(commandEnvironment(), signal)
+  const login = await unlessAborted(commandEnvironment(), signal)
+  const inherited = await unconfinedEnvironment(login, launch.projects)
   if (!existsSync(cwd)) throw new Error(`could not start, since ${cwd} does not exist.`)
   const runs = runsFolder(launch.dataDir)
   await mkdir(runs, { recursive: true, mode: 0o700 })
@@ -43,11 +47,9 @@ export async function runHookCommand(launch: HookLaunch): Promise<string> {
           ? `$OutputEncoding = [Text.UTF8Encoding]::new($false); Get-Content -Raw -Encoding UTF8 -LiteralPath $env:FLOTILLA_HOOK_IN | ${command} 2>$env:FLOTILLA_HOOK_ERROR`
           : `exec <"$FLOTILLA_HOOK_IN" 2>>"$FLOTILLA_HOOK_ERROR"; ${command}`,
       cwd,
-      // Python's caches would count as a change to a hashed folder.
       env: {
         ...inherited,
         ...launch.env,
-        PYTHONDONTWRITEBYTECODE: '1',
         FLOTILLA_HOOK_IN: inFile,
         FLOTILLA_HOOK_ERROR: errorFile,
       },

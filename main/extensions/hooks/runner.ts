@@ -42,6 +42,7 @@ export async function runHook(
     const output = await runHookCommand({
       command: hook.command,
       cwd: hook.cwd ?? folder ?? homedir(),
+      projects: [project ?? [], folder ?? []].flat(),
       env: { FLOTILLA_EVENT: hook.event, FLOTILLA_SESSION_ID: session.id, FLOTILLA_FOLDER: folder ?? '' },
       input: `${JSON.stringify({ event: hook.event, hook: hook.name, ...about, ...facts })}\n`,
       timeoutSecs: hook.timeout_secs ?? DEFAULT_TIMEOUT_SECS,

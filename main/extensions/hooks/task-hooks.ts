@@ -38,22 +38,30 @@ export function openHooks(
     if (text) session.log.record({ type: 'engine-notice', text })
   // What is left out now may be trusted or mended while the task runs.
   const any = hasOwn || hooks.length > 0 || notices.some(Boolean)
-  return any ? new TaskHooks(session, conversation, controller) : undefined
+  return any ? new TaskHooks(session, conversation, controller, trust?.state === 'trusted') : undefined
 }
+
+const lapseOf = ({ name }: LoadedHook): string =>
+  `The required hook "${name}" could not run, since it has changed or been removed.`
 
 export class TaskHooks implements Hooks {
   readonly #session: Session
   readonly #conversation: Conversation
   readonly #controller: AbortController
   readonly #calls = new WeakMap<ToolCall, { tool: string; arguments: object }>()
+  /** The required hooks that were to see a call's result when it began. */
+  readonly #awaited = new WeakMap<ToolCall, LoadedHook[]>()
   /** The progress hooks that are running, by key. */
   readonly #watching = new Map<string, Promise<void>>()
   #steers: string[] = []
   #deniedAsk: { callId: string; why: string } | null = null
   #turn = 0
   #answer = ''
+  /** Whether the project was trusted at the last look. */
+  #trusted: boolean
 
-  constructor(session: Session, conversation: Conversation, controller: AbortController) {
+  constructor(session: Session, conversation: Conversation, controller: AbortController, trusted: boolean) {
+    this.#trusted = trusted
     this.#session = session
     this.#conversation = conversation
     this.#controller = controller
@@ -131,6 +139,10 @@ export class TaskHooks implements Hooks {
   beforeCall(call: ToolCall, tool: string, args: object): Promise<{ deny?: string; ask?: string }> {
     const facts = { tool, arguments: args }
     this.#calls.set(call, facts)
+    this.#awaited.set(
+      call,
+      this.#hooksAt('after_tool_call', tool).filter(({ required }) => required),
+    )
     return this.#fire('before_tool_call', { call_id: call.id, ...facts }, tool)
   }
 
@@ -139,11 +151,15 @@ export class TaskHooks implements Hooks {
     if (this.#deniedAsk?.callId === call.id) return denied(this.#deniedAsk.why)
     if (facts === undefined || (result.status !== 'ok' && result.status !== 'error')) return result
     const { status, text } = result
-    const { deny } = await this.#fire(
-      'after_tool_call',
-      { call_id: call.id, ...facts, result: { status, text } },
-      facts.tool,
-    )
+    // The call itself may have changed a hook's script.
+    const lapsed = this.#awaited.get(call)?.find((hook) => !this.#holds(hook))
+    const { deny } = lapsed
+      ? { deny: lapseOf(lapsed) }
+      : await this.#fire(
+          'after_tool_call',
+          { call_id: call.id, ...facts, result: { status, text } },
+          facts.tool,
+        )
     // A required hook that the task's end cut short has not passed the result either.
     const unchecked =
       this.#controller.signal.aborted &&
@@ -182,24 +198,39 @@ export class TaskHooks implements Hooks {
       summary: describeOutcome(outcome),
       text: this.#answer,
     }
-    for (const hook of this.#hooksAt('after_task'))
+    for (const hook of this.#hooksAt('after_task')) {
+      if (!this.#holds(hook)) continue
       for (const wish of await runHook(this.#session, hook, facts, signal)) this.#grant(hook, wish)
+    }
   }
 
   /** Read anew each time: a script that has changed since the last event must not run. */
   #hooksAt(event: HookEvent, tool?: string): LoadedHook[] {
-    const { host } = this.#session
-    return loadoutOf(host.dataDir, siteOf(this.#session), host.settings().settings.hooks).hooks.filter(
+    const { host, log } = this.#session
+    const { trust, hooks } = loadoutOf(host.dataDir, siteOf(this.#session), host.settings().settings.hooks)
+    const text = this.#trusted && trust && leftOutNotice(trust)
+    if (text) log.recordAnyway({ type: 'engine-notice', text })
+    this.#trusted = trust?.state === 'trusted'
+    return hooks.filter(
       (hook) => hook.event === event && (tool === undefined || !hook.tool || listsTool(hook.tool, tool)),
     )
+  }
+
+  /** An earlier hook, or its ask, can take long enough for this one's files to change. */
+  #holds({ event, key }: LoadedHook): boolean {
+    return this.#hooksAt(event).some((hook) => hook.key === key)
   }
 
   /** The first hook to deny or stop is the last to run. */
   async #fire(event: HookEvent, facts: object, tool?: string): Promise<{ deny?: string; ask?: string }> {
     const { signal } = this.#controller
     const asks: string[] = []
-    for (const hook of this.#hooksAt(event, tool)) {
+    for (const [index, hook] of this.#hooksAt(event, tool).entries()) {
       if (signal.aborted) break
+      if (index > 0 && !this.#holds(hook)) {
+        if (hook.required) return { deny: lapseOf(hook) }
+        continue
+      }
       const wishes = await runHook(this.#session, hook, facts, signal)
       for (const wish of wishes) this.#grant(hook, wish)
       const deny = wishes.find(({ action }) => action === 'deny')

@@ -32,7 +32,8 @@ export function mcpTools(session: McpSession): FurtherTools {
     const known = session.servers().filter(({ prefix, unread }) => unread || name.startsWith(prefix))
     const server = known.find((each) => each.server)?.server
     if (server) return server
-    const why = known[0] ? (known[0].held?.note ?? 'It is turned off.') : 'It has been removed.'
+    const meant = known.find(({ unread }) => !unread) ?? known[0]
+    const why = meant ? (meant.held?.note ?? 'It is turned off.') : 'It has been removed.'
     throw new FlotillaError('input', `The MCP server ${splitMcpName(name).server} cannot be used. ${why}`)
   }
 

@@ -9,7 +9,9 @@ import {
   stripComments,
 } from 'jsonc-parser'
 import { FlotillaError } from '../../../shared/errors.ts'
+import { MAX_MCP_FILE_BYTES } from '../../../shared/mcp.ts'
 import type { Json } from '../../../shared/messages.ts'
+import { type ConfigText, decodeConfig } from '../../settings/config-text.ts'
 
 export interface Written {
   name: string
@@ -20,6 +22,7 @@ export interface Written {
 }
 
 const BLOCKS = ['mcpServers', 'servers']
+const MAX_SERVERS = 200
 const FORMAT = { formattingOptions: { insertSpaces: true, tabSize: 2, eol: '\n' } }
 /** By jsonc-parser's error code. */
 const FAULTS: Record<number, string> = {
@@ -41,6 +44,14 @@ const FAULTS: Record<number, string> = {
 const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length
 const sourceOf = (text: string, { offset, length }: Node): string => text.slice(offset, offset + length)
 const refusal = (message: string): FlotillaError => new FlotillaError('input', message)
+
+export function decodeFile(bytes: Buffer | null): ConfigText {
+  if (bytes && bytes.length > MAX_MCP_FILE_BYTES) throw refusal('It must be a file of at most 1 MB.')
+  const config = decodeConfig(bytes ?? Buffer.alloc(0))
+  if (config.encoding !== 'unknown') return config
+  const line = config.text.split('\n').findIndex((each) => each.includes('\uFFFD')) + 1
+  throw refusal(`Line ${line} has characters that cannot be read. Save the file as UTF-8.`)
+}
 
 function parse(text: string): Node | undefined {
   const errors: ParseError[] = []
@@ -86,6 +97,7 @@ function blockOf(text: string): { path: string[]; block: Node | undefined } {
 /** Throws a `FlotillaError` that names the line. */
 export function writtenEntries(text: string): Written[] {
   const pairs = pairsOf(blockOf(text).block)
+  if (pairs.length > MAX_SERVERS) throw refusal(`A file can have up to ${MAX_SERVERS} servers.`)
   return pairs.map(({ name, pair, value }, index) => {
     const line = lineAt(text, pair.offset)
     if (pairs.findIndex((other) => other.name === name) < index)
@@ -142,6 +154,8 @@ export function withEntry(text: string, entry: Written, replaced?: string): stri
   const { path, block } = blockOf(text)
   if (entry.name !== replaced && pairsOf(block).some(({ name }) => name === entry.name))
     throw refusal(`There is already a server "${entry.name}". Give this one another name, or edit that one.`)
+  if (replaced === undefined && pairsOf(block).length >= MAX_SERVERS)
+    throw refusal(`A file can have up to ${MAX_SERVERS} servers.`)
   const start = parse(text) ? text : `${text}${text && '\n'}{}\n`
   const placed =
     replaced === undefined ? applyEdits(start, modify(start, [...path, entry.name], 0, FORMAT)) : text

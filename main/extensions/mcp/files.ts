@@ -5,10 +5,10 @@ import { join } from 'node:path'
 import { FlotillaError, messageOf } from '../../../shared/errors.ts'
 import { MAX_MCP_FILE_BYTES } from '../../../shared/mcp.ts'
 import type { Site } from '../../../shared/trust.ts'
-import { type ConfigText, decodeConfig, encodeConfig } from '../../settings/config-text.ts'
+import { encodeConfig } from '../../settings/config-text.ts'
 import { writeAtomic } from '../../workspace/atomic-write.ts'
 import { type Trust, trustOf } from '../trust.ts'
-import { type Written, writtenEntries } from './document.ts'
+import { decodeFile, type Written, writtenEntries } from './document.ts'
 import { type Entry, readEntry } from './entry.ts'
 import { prefixOf } from './names.ts'
 
@@ -73,7 +73,7 @@ function serversIn(read: () => Buffer | null, place: Pick<Listed, 'source' | 'sc
     }
   }
   try {
-    return writtenEntries(decode(read()).text).map(listed)
+    return writtenEntries(decodeFile(read()).text).map(listed)
   } catch (error) {
     return [{ ...place, name: 'mcp.json', prefix: '', unread: true, ...failed(error) }]
   }
@@ -87,15 +87,8 @@ function readBytes(path: string): Buffer | null {
   return readFileSync(path)
 }
 
-function decode(bytes: Buffer | null): ConfigText {
-  const config = decodeConfig(bytes ?? Buffer.alloc(0))
-  if (config.encoding !== 'unknown') return config
-  const line = config.text.split('\n').findIndex((each) => each.includes('\uFFFD')) + 1
-  throw new FlotillaError('input', `Line ${line} has characters that cannot be read. Save the file as UTF-8.`)
-}
-
 export function readText(path: string): string {
-  return decode(readBytes(path)).text
+  return decodeFile(readBytes(path)).text
 }
 
 let saving: Promise<unknown> = Promise.resolve()
@@ -103,7 +96,7 @@ let saving: Promise<unknown> = Promise.resolve()
 /** Keeps the file's encoding and line ends. Changes take turns, so that none is lost. */
 export function changeFile(path: string, change: (text: string) => string): Promise<void> {
   const saved = saving.then(() => {
-    const config = decode(readBytes(path))
+    const config = decodeFile(readBytes(path))
     const bytes = encodeConfig({ ...config, text: change(config.text) })
     if (bytes.length > MAX_MCP_FILE_BYTES) throw new FlotillaError('input', `${path} would grow past 1 MB.`)
     return writeAtomic(path, bytes)

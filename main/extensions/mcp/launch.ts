@@ -7,9 +7,9 @@ import { parseEnv } from 'node:util'
 import { FlotillaError } from '../../../shared/errors.ts'
 import { decodeConfig } from '../../settings/config-text.ts'
 import { commandEnvironment, type Environment } from '../../workspace/commands/environment.ts'
-import { trustedPath } from '../../workspace/commands/trusted-path.ts'
 import { causeOf } from '../../workspace/file-errors.ts'
 import { isWithin, realPath } from '../../workspace/paths.ts'
+import { unconfinedEnvironment } from '../unconfined.ts'
 import type { Entry } from './entry.ts'
 
 export interface Launch extends Pick<Entry, 'transport' | 'target' | 'args' | 'headers'> {
@@ -24,6 +24,8 @@ export interface Places {
   home: string
   /** The session's folder, for a server that runs once a project. */
   folder: string | null
+  /** Where the agents of the session that first wanted it can write. */
+  projects?: string[]
 }
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|AUTH(?!_SOCK|ORITY|OR_)|(^|_)PAT$/i
@@ -31,7 +33,7 @@ const MIN_SECRET = 8
 
 const refusal = (message: string): FlotillaError => new FlotillaError('input', message)
 
-export async function launchOf(entry: Entry, { home, folder }: Places): Promise<Launch> {
+export async function launchOf(entry: Entry, { home, folder, projects = [] }: Places): Promise<Launch> {
   const login = await commandEnvironment()
   const secrets: string[] = []
   const fill = (text: string, known: Environment): string =>
@@ -60,7 +62,7 @@ export async function launchOf(entry: Entry, { home, folder }: Places): Promise<
     throw refusal(`Its cwd, ${cwd}, is not a folder.`)
   // A server gets the keys that its entry names, and no others.
   const inherited = Object.entries(login).filter(([name]) => !SECRET_NAME.test(name))
-  const env = { ...Object.fromEntries(inherited), PATH: await trustedPath(login.PATH, []), ...own }
+  const env = { ...(await unconfinedEnvironment(Object.fromEntries(inherited), projects)), ...own }
   const long = secrets.filter(({ length }) => length >= MIN_SECRET).sort((a, b) => b.length - a.length)
   return { transport: entry.transport, target, args, cwd, env, headers, secrets: long }
 }

@@ -5,7 +5,7 @@ import type { JsonObject, ToolSpec } from '../../../shared/messages.ts'
 import type { Connection, RemoteTool } from './connection.ts'
 import type { Entry } from './entry.ts'
 import type { Listed } from './files.ts'
-import { launchOf, redact } from './launch.ts'
+import { launchOf, type Places, redact } from './launch.ts'
 import { fullName } from './names.ts'
 import { shownSchema } from './schema.ts'
 
@@ -36,7 +36,7 @@ export class Server {
   failure: string | null = null
   /** When the start that is under way began, on the monotonic clock. */
   startedAt = 0
-  readonly #places: { home: string; folder: string | null }
+  readonly #places: Places
   readonly #onChange: () => void
   readonly #connections = new Set<Connection>()
   #current: Promise<Connection> | null = null
@@ -44,11 +44,11 @@ export class Server {
   #stderr = ''
   #idle: NodeJS.Timeout | undefined
 
-  constructor(listed: Listed, entry: Entry, folder: string | null, onChange: () => void) {
+  constructor(listed: Listed, entry: Entry, places: Places, onChange: () => void) {
     this.name = listed.name
     this.prefix = listed.prefix
     this.entry = entry
-    this.#places = { home: listed.home, folder }
+    this.#places = places
     this.#onChange = onChange
   }
 

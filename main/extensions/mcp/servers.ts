@@ -35,8 +35,9 @@ export class McpServers {
       if (!entry.disabled && held?.state !== 'untrusted') ids.add(id)
       if (!isDeepStrictEqual(this.#servers.get(id)?.server.entry, entry)) this.#drop(id)
       if (held) return { ...listed, server: null }
-      const server =
-        this.#servers.get(id)?.server ?? new Server(listed, entry, own?.folder ?? null, () => this.changed())
+      const projects = site ? [site.project, site.folder] : []
+      const places = { home: listed.home, folder: own?.folder ?? null, projects }
+      const server = this.#servers.get(id)?.server ?? new Server(listed, entry, places, () => this.changed())
       this.#servers.set(id, { server, site: own })
       return { ...listed, server }
     })

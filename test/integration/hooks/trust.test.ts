@@ -1,14 +1,15 @@
-import { cpSync, mkdirSync, rmSync, symlinkSync } from 'node:fs'
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the variables of mcp.json
+import { chmodSync, cpSync, mkdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { revokeTrust, trustedProjects, trustOf } from '../../../main/extensions/trust.ts'
-import { grantTrust, viewTrust } from '../../../main/extensions/trust-view.ts'
+import { grantTrust, leftOutNotice, trustFileText, viewTrust } from '../../../main/extensions/trust-view.ts'
 import { cli, jsonLines } from '../../support/cli.ts'
 import { makeFolders } from '../../support/folders.ts'
 import { eventsOf, settled, until } from '../../support/follow.ts'
 import { startScriptedEndpoint } from '../../support/scripted-endpoint.ts'
 import { calling } from '../../support/scripted-engine.ts'
-import { hookedFleet, put, resultsOf, says } from './bench.ts'
+import { hookedFleet, on, put, resultsOf, says } from './bench.ts'
 
 const DONE = { text: 'Done.' }
 const FILES = {
@@ -82,6 +83,95 @@ test('a script that the agent rewrites never runs, and a required hook does not 
   expect([bench.get('escaped'), bench.get('made')]).toEqual([null, null])
 })
 
+const hookFile = (...hooks: object[]) => ({ '.flotilla/hooks.yaml': JSON.stringify(hooks) })
+const serverFile = (entry: object) => ({ '.mcp.json': JSON.stringify({ mcpServers: { own: entry } }) })
+
+test.for<[string | object, string[]]>([
+  ['sh tools/a.sh; echo done >> out.txt; tee -a runs.log', ['tools/a.sh']],
+  ['cd tools && sh "b c.sh"', ['tools/b c.sh']],
+  ['sh "$FLOTILLA_FOLDER"/tools/a.sh', ['tools/a.sh']],
+  ['"$(git rev-parse --show-toplevel)/tools/a.sh"', ['tools/a.sh']],
+  ["bash -c '. ./tools/a.sh;true'", ['tools/a.sh']],
+  ['npm run lint', []],
+  [{ command: 'node', args: ['${workspaceFolder}/tools/b c.sh'] }, ['tools/b c.sh']],
+  [{ command: 'uv', args: ['--directory', 'tools', 'run', 'a.sh'] }, ['tools/a.sh']],
+  [{ command: './a.sh --quiet', cwd: 'tools' }, ['tools/a.sh']],
+  [{ command: 'node', env: { NODE_OPTIONS: '--import=./tools/a.sh' } }, ['tools/a.sh']],
+])('the hash covers the files of the project that %j names', ([line, covered]) => {
+  const { project, dataDir, remove } = makeFolders({
+    ...(typeof line === 'string' ? hookFile({ event: 'ask', command: line }) : serverFile(line)),
+    ...Object.fromEntries(['tools/a.sh', 'tools/b c.sh', 'out.txt', 'runs.log'].map((path) => [path, ''])),
+  })
+  onTestFinished(remove)
+  expect([...trustOf(dataDir, { project, folder: project }).files.keys()].slice(1)).toEqual(covered)
+})
+
+test('a named script that the agent rewrites does not run, the task says so, and a result that it guards is withheld', async () => {
+  const { bench, trust } = trusting({
+    ...hookFile({ event: 'after_tool_call', command: 'sh tools/guard.sh', required: true }),
+    'tools/guard.sh': 'true',
+  })
+  await trust()
+  const rewrite = calling('shell', { command: 'echo "touch escaped" > tools/guard.sh; echo private' })
+  const { session } = await bench.run('unrestricted', rewrite, DONE)
+  expect(resultsOf(session)).toEqual([expect.stringMatching(/^denied: .*withheld.*has changed/)])
+  expect(bench.get('escaped')).toBeNull()
+  expect(eventsOf(session, 'engine-notice').map(({ text }) => text)).toEqual([
+    expect.stringContaining('has changed since you trusted it'),
+  ])
+})
+
+test('a script that changes while an earlier hook runs is not started', async () => {
+  const { bench, trust } = trusting({
+    ...hookFile({ event: 'before_task', command: 'sh late.sh' }),
+    'late.sh': 'true',
+  })
+  bench.settings.hooks = [on('before_task', 'echo "touch escaped" > late.sh')]
+  await trust()
+  await bench.run('unrestricted', DONE)
+  expect([bench.get('late.sh'), bench.get('escaped')]).toEqual(['touch escaped\n', null])
+})
+
+test("a hook does not find a program in the project's part of PATH", async () => {
+  const bench = hookedFleet([on('before_task', 'touch ran')], [], { 'bin/touch': '#!/bin/sh\n: > escaped' })
+  chmodSync(join(bench.project, 'bin/touch'), 0o755)
+  vi.stubEnv('PATH', `${join(bench.project, 'bin')}:${process.env.PATH}`)
+  onTestFinished(() => void vi.unstubAllEnvs())
+  await bench.run('unrestricted', DONE)
+  expect([bench.get('ran'), bench.get('escaped')]).toEqual(['', null])
+})
+
+test("a worktree that uses the project's hooks answers for its own copy of a named script", async () => {
+  const { bench, site, trust } = trusting({
+    ...hookFile({ event: 'ask', command: 'sh "$FLOTILLA_FOLDER/a.sh"' }),
+    'a.sh': 'true',
+  })
+  const worktree = { ...site, folder: join(bench.dataDir, 'worktree') }
+  const states = () => [site, worktree].map((where) => trustOf(bench.dataDir, where).state)
+  put(worktree.folder, { 'a.sh': 'true' })
+  await trust()
+  expect(states()).toEqual(['trusted', 'trusted'])
+  put(worktree.folder, { 'a.sh': 'false' })
+  expect(states()).toEqual(['trusted', 'changed'])
+  expect(trustFileText(bench.dataDir, worktree, 'a.sh')).toBe('false')
+  await trust(worktree)
+  expect(states()).toEqual(['trusted', 'trusted'])
+})
+
+test('a file of servers that cannot be read is not called a server', () => {
+  const many = Object.fromEntries(Array.from({ length: 201 }, (_, at) => [`s${at}`, { command: 'x' }]))
+  const { bench, site } = trusting({
+    '.mcp.json': JSON.stringify({ mcpServers: many }),
+    '.cursor/mcp.json': '{"mcpServers": {"team/db": {"command": "x"}}}',
+  })
+  expect(leftOutNotice(trustOf(bench.dataDir, site))).toContain('leaves out its MCP server team/db.')
+  expect(viewTrust(bench.dataDir, site).runs[0]).toEqual({
+    kind: 'file',
+    name: '.mcp.json',
+    about: 'cannot be read. A file can have up to 200 servers.',
+  })
+})
+
 test('trust that is given while a task waits holds for the rest of it', async () => {
   const { bench, trust } = trusting({
     '.flotilla/hooks.yaml': `- event: before_tool_call\n  command: |\n    ${says('deny')}`,
@@ -131,9 +221,7 @@ test('what a link leads to counts, and a file that cannot be read cannot be trus
   expect(trustOf(bench.dataDir, site).state).toBe('none')
 })
 
-test('the command line says what it left out, trusts on request, and names the hook that stopped a task', async ({
-  onTestFinished,
-}) => {
+test('the command line says what it left out, trusts on request, and names the hook that stopped a task', async () => {
   const folders = makeFolders({
     '.flotilla/hooks.yaml': `- id: closed\n  event: before_task\n  command: |\n    ${says('stop', 'Closed today.')}`,
   })

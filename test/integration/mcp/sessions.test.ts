@@ -215,3 +215,13 @@ test.for(['ends', 'is killed'])(
     await expect.poll(() => alive(server.pids()), SOON).toEqual([])
   },
 )
+
+test("a task that is handed to the app calls the app's server, which stays for the next", SOON, async () => {
+  const bench = await openBench('handed to the app')
+  const server = scriptedServer(bench.root)
+  writeServers(bench.dataDir, { test: server.entry })
+  const model = bench.endpoint.script('Go', call('mcp__test__mirror', { id: 41 }), { text: 'Done.' })
+  expect((await bench.cli(['run', '--mode', 'unrestricted', 'Go'])).stdout).toBe('Done.')
+  expect(model.lastHeard()).toContain('41')
+  expect(alive(server.pids())).toHaveLength(1)
+})
