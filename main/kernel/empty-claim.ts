@@ -3,7 +3,7 @@ import type { Message } from '../../shared/messages.ts'
 const CLAIM =
   /^I(?: have|'ve)? (?:fixed|added|changed|updated|edited|renamed|deleted|removed|created|wrote|written|implemented)\b/
 /** Calls that are known to leave every file as it is. */
-const LOOKING = ['read', 'search', 'query']
+const LOOKING = ['read', 'search', 'look', 'query']
 
 /** Whether the last reply says that it changed something, in a session that has only looked. It is told so once. */
 export function isEmptyClaim(messages: Message[]): boolean {

@@ -14,6 +14,8 @@ const MAX_READS = 3
 /** Reading more unasked would keep the user waiting for what may not be needed. */
 const MAX_READ_BYTES = 3000
 const MAX_WORDS = 200
+/** The model is given what it needs of these, and would take one that is listed for the file to work on. */
+const FOR_AGENTS = /^(AGENTS|CLAUDE)\.md$|^\.(agents|claude|cursor|flotilla)\/|(^|\/)SKILL\.md$/
 const IMPORTS = /^.*\b(import|require|include|use|source)\b.*$/gm
 
 export async function firstLook(prompt: string, folders: Folders, peek: Peek): Promise<Look> {
@@ -21,7 +23,7 @@ export async function firstLook(prompt: string, folders: Folders, peek: Peek): P
   // Lines in brackets, and the one for no files, are the tool's own words.
   const files = found.filter((line) => !/^(\[|No files\. )/.test(line))
   const whole = files.length <= MAX_LISTED && (files.length === found.length || files.length === 0)
-  const names = whole ? files : await topFolder(peek)
+  const names = (whole ? files : await topFolder(peek)).filter((name) => !FOR_AGENTS.test(name))
   const shown: Look['shown'] = []
   let bytes = 0
   const named = pathsIn(prompt, files)

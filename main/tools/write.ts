@@ -8,6 +8,7 @@ import { replaceAt } from '../workspace/replace.ts'
 import type { TextFile } from '../workspace/text-file.ts'
 import { PATH_ALIASES, systemText } from './arguments.ts'
 import { changeStep } from './change-step.ts'
+import { checkNothingDropped } from './dropped-definitions.ts'
 import { defineTool } from './tool.ts'
 import { counted } from './wording.ts'
 
@@ -28,6 +29,8 @@ export const write = defineTool({
     const place = await locate(context, path)
     if (append) return changeStep('edit', place, context, (file) => extend(file, content, place.name))
     return changeStep('overwrite', place, context, (file) => {
+      if (file && context.readFirst && context.guard.mayQuote(place))
+        checkNothingDropped(context.seen, place.name, file.text, content)
       // A first look does not show how a file ends, so a model that rewrites it cannot know.
       const unended = context.readFirst && /[^\n]$/.test(content) && file?.text.endsWith('\n')
       return rewrite(file, unended ? `${content}\n` : content, place.name)

@@ -129,6 +129,12 @@ test('codes keep their zeros, division keeps its fraction, and certain names are
   )
 })
 
+test('a value that is taken for a table does not stand for all the rows', async () => {
+  const file = 'kind,amount\nFood,2\nRent,5\n'
+  expect((await ask(file, 'SELECT sum(amount) FROM data')).rows).toEqual([[7]])
+  await expect(ask(file, 'SELECT sum(amount) FROM food')).rejects.toThrow("FROM sales WHERE kind = 'food'")
+})
+
 test('each sheet is a table of exact numbers, less its title and its total', async () => {
   const day = { value: 45352, format: 'd-mmm' }
   const file = xlsx({

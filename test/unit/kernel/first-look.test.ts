@@ -54,6 +54,12 @@ test('a first look shows no secret, long, outside or ruled-out file, and asks no
   expect((await bench.toolbox.firstLook('See .env and ../outside.txt', LIMITS)).shown).toEqual([])
 })
 
+test('instructions and skills are not listed among the files', async () => {
+  const bench = createBench()
+  for (const name of ['AGENTS.md', '.agents/skills/a/SKILL.md', 'a.py']) bench.put(name, '')
+  expect((await bench.toolbox.firstLook('Hello', LIMITS)).names).toEqual(['a.py'])
+})
+
 test('a large project is shown by its top folder, and an empty one not at all', async () => {
   const bench = createBench()
   expect((await bench.toolbox.firstLook('Hello', LIMITS)).names).toEqual([])
@@ -79,6 +85,21 @@ test('an untrained model is shown a file that it would overwrite unseen, and may
     'Nothing was written, because you had not read long.py. Read it first.',
   ])
   expect(app.get('long.py')).toBe(files['long.py'])
+})
+
+test('an untrained model is warned once of a function that its write would drop, and not of a rename', async () => {
+  const write = (...names: string[]) =>
+    calling('write', { path: 'a.py', content: names.map((name) => `def ${name}(): pass\n`).join('') })
+  const app = untrained([write('one', 'three'), write('one'), write('one'), DONE], {
+    'a.py': 'def one(): pass\ndef two(): pass\n',
+  })
+  const session = app.start('Mend a.py.')
+  await settled(app.fleet, session)
+  expect(messagesOf(session, 'tool').map(({ text }) => text)).toEqual([
+    'Wrote a.py (2 lines).',
+    expect.stringMatching(/^Nothing was written, because the content leaves out three\..*def three/s),
+    'Wrote a.py (1 line).',
+  ])
 })
 
 test('a change made after the first look is not lost', async () => {

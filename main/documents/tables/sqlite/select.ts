@@ -91,12 +91,23 @@ function prepare(db: Database.Database, tables: Table[], given: string): Databas
       // A second unknown table is another file, which the first must not stand in for.
       const only: boolean =
         what === 'table' && tables.length === 1 && !renamed && !/\bjoin\b|\bselect\b.*\bselect\b/is.test(sql)
+      if (only && loose(wrong) !== loose(names[0] ?? '')) refuseValue(tables, wrong)
       const [right, ...others] = new Set(names.filter((name) => only || loose(name) === loose(wrong)))
       if (!what || right === undefined || others.length > 0 || mends === MAX_MENDS) throw error
       renamed ||= only
       sql = rename(sql, wrong, quoted(right), what === 'table')
     }
   }
+}
+
+/** `FROM food` may mean the rows that say food, and the whole table would then give a wrong sum. */
+function refuseValue([table]: Table[], wrong: string): void {
+  const column = table?.columns.find(({ values }) =>
+    values.some((value) => typeof value === 'string' && value.toLowerCase() === wrong.toLowerCase()),
+  )
+  if (!table || !column) return
+  const rows = `FROM ${sqlName(table.name)} WHERE ${sqlName(column.name)} = '${wrong.replaceAll("'", "''")}'`
+  throw new FlotillaError('input', `There is no table ${wrong}. For the rows that say ${wrong}, use: ${rows}`)
 }
 
 function rename(sql: string, wrong: string, right: string, isTable: boolean): string {
