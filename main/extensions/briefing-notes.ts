@@ -15,6 +15,8 @@ export interface Reader {
   folder: string | null
   tools: string[]
   untrained?: true
+  /** The last prompt. */
+  request?: string
 }
 
 export interface GivenNote {
@@ -84,8 +86,16 @@ export function skillLine(
   return `- ${name}: ${shown} (${pathForModel(folder, path)})`
 }
 
-export function skillsNote(all: Skill[], { budget, folder, tools }: Reader): GivenNote | null {
-  const skills = all.filter(({ listed }) => listed)
+/** A model with no training in tools follows any skill that it is shown, whatever the task. */
+function suits({ name }: Skill, { untrained, request = '' }: Reader): boolean {
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? []
+  const asked = request.startsWith('/') ? [] : wordsOf(request)
+  return !untrained || wordsOf(name).some((word) => asked.includes(word))
+}
+
+export function skillsNote(all: Skill[], reader: Reader): GivenNote | null {
+  const { budget, folder, tools } = reader
+  const skills = all.filter((skill) => skill.listed && suits(skill, reader))
   if (skills.length === 0 || !tools.includes('read')) return null
   const head =
     'Skills. When a task matches one, read its file first and follow it. Its paths start at its own folder.'
@@ -104,7 +114,11 @@ export function skillsNote(all: Skill[], { budget, folder, tools }: Reader): Giv
 }
 
 /** A skill that a prompt has called for, with what followed its name. */
-export function skillNote(skill: Skill, argument: string, { budget, folder, tools }: Reader): GivenNote {
+export function skillNote(
+  skill: Skill,
+  argument: string,
+  { budget, folder, tools, untrained }: Reader,
+): GivenNote {
   const { name, body, bodyLine, description } = skill
   const canRead = tools.includes('read')
   const source = { text: body.trim() ? body : description, firstLine: bodyLine }
@@ -112,7 +126,8 @@ export function skillNote(skill: Skill, argument: string, { budget, folder, tool
     { ...source, path: canRead ? pathForModel(folder, skill.path) : null },
     roomFor('skill', budget),
   )
-  const beside = canRead ? ` Its own files are in ${pathForModel(folder, dirname(skill.path))}.` : ''
+  const mayNeedFiles = canRead && (!untrained || /\w[./]\w/.test(body))
+  const beside = mayNeedFiles ? ` Its own files are in ${pathForModel(folder, dirname(skill.path))}.` : ''
   // A long argument is in the prompt already, and would multiply here.
   const filling = argument.length > 500 ? `the text after /${name}` : argument
   const text = fitted.text.replaceAll('$ARGUMENTS', () => filling)

@@ -99,7 +99,10 @@ export function briefer(
     const places = placesOf(session)
     // A chat's tools reach only its attachments.
     const tools = places.project === null ? [] : conversation.frame.tools.map(({ name }) => name)
-    const reader = { budget, untrained, tools, folder: await workingFolder(places) }
+    const request = conversation.messages.findLast(
+      (message) => message.role === 'user' && message.source === 'prompt',
+    )?.text
+    const reader = { budget, untrained, request, tools, folder: await workingFolder(places) }
     const written = await Promise.all(due.map((sort) => write(session, sort, reader, tell)))
     signal.throwIfAborted()
     const notes = written.filter((note) => note !== null)

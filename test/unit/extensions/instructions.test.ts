@@ -154,6 +154,18 @@ test('a model with no training in tools gets the instructions without the name o
   expect(bench.given('instructions')).toMatch(/no reply\.\n\nUse tabs\.$/)
 })
 
+test('such a model is shown only the skills that its request names', async () => {
+  const skill = '---\ndescription: Does it.\n---\nDo it.'
+  const bench = briefingBench({
+    '.agents/skills/say-hello/SKILL.md': skill,
+    '.agents/skills/haiku/SKILL.md': skill,
+  })
+  bench.engine.untrained = true
+  await bench.run()
+  expect(bench.given('skills')).toContain('- say-hello:')
+  expect(bench.given('skills')).not.toContain('haiku')
+})
+
 test('a child gets the instructions once, whether it is empty or forked', async () => {
   const bench = briefingBench({ 'AGENTS.md': 'Use tabs.' })
   bench.engine.script({
