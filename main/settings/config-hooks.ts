@@ -6,6 +6,7 @@ import { type Hook, hookSchema, isToolEvent, MAX_HOOKS } from '../../shared/hook
 import { ruleProblem } from '../../shared/rules.ts'
 import { nodeFor } from './config-document.ts'
 import { isEmpty, keyOf, quoted, type Reading, readTools, resolved } from './config-kinds.ts'
+import { listToChange, removeItem, unknownField } from './config-lists.ts'
 import { nearestKey } from './nearest-key.ts'
 
 const FIELDS = Object.keys(hookSchema.shape)
@@ -39,29 +40,15 @@ export function hooksProblem(hooks: Hook[]): string | null {
 }
 
 export function saveHook(document: Document, hook: Hook, replaces?: string): void {
-  const old = document.get('hooks', true)
-  if (old && !isSeq(old) && !isEmpty(old))
-    throw new FlotillaError('input', 'Nothing was saved: hooks in config.yaml is not a list.')
-  const list = isSeq(old)
-    ? old
-    : Object.assign(new YAMLSeq(), { commentBefore: isScalar(old) ? old.comment : null })
-  if (list.items.length === 0) list.flow = false
+  const list = listToChange(document, 'hooks')
   const index = replaces === undefined ? list.items.length : indexOf(document, list, replaces)
   list.items[index] = nodeFor(hook, list.items[index])
-  document.set('hooks', list)
 }
 
-/** The comments above it stay, since they may be about its neighbours too. */
 export function removeHook(document: Document, id: string): void {
   const found = document.get('hooks', true)
   const list = isSeq(found) ? found : new YAMLSeq()
-  const index = indexOf(document, list, id)
-  const [gone] = list.items.splice(index, 1)
-  const joined = (other: string | null | undefined): string | null =>
-    [isMap(gone) && gone.commentBefore, other].filter(Boolean).join('\n') || null
-  const next = list.items[index]
-  if (isMap(next)) next.commentBefore = joined(next.commentBefore)
-  else list.comment = joined(list.comment)
+  removeItem(list, indexOf(document, list, id))
 }
 
 function indexOf(document: Document, list: YAMLSeq, id: string): number {
@@ -105,13 +92,9 @@ function readHook(item: unknown, index: number, reading: Reading): Hook | null {
     const value = resolved(pair.value, reading)
     if (keys.has(field)) refuse(pair.key, `${field} is set twice in this hook. Remove one of the two.`)
     keys.set(field, pair.key)
-    if (!FIELDS.includes(field)) {
-      const mend =
-        pair.value === null && node.flow
-          ? 'Put a value that has a comma in quotes, and a space after each colon.'
-          : `The nearest is "${nearestKey(field, FIELDS)}": correct it, or remove it.`
-      refuse(pair.key, `${quoted(keyOf(pair))} is not a field of a hook. ${mend}`)
-    } else if (field === 'tool') fields.tool = readTools(pair, { ...reading, refuse }, { known: true })
+    if (!FIELDS.includes(field))
+      refuse(pair.key, unknownField(pair, node.flow, 'hook', nearestKey(field, FIELDS)))
+    else if (field === 'tool') fields.tool = readTools(pair, { ...reading, refuse }, { known: true })
     else if (isEmpty(value)) continue
     else if (!isScalar(value)) refuse(pair.key, `${field} must be one value. Put it in quotes.`)
     else if (String(value.value).includes('\uFFFD'))

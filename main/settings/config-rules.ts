@@ -1,11 +1,11 @@
 /** The `rules` key. A mistake in a rule is always an error, since a deny that silently matched nothing would be worse. */
 
-import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, Scalar, YAMLSeq } from 'yaml'
+import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, Scalar } from 'yaml'
 import { BUILT_IN_RULES } from '../../shared/built-in-rules.ts'
-import { FlotillaError } from '../../shared/errors.ts'
 import { type Rule, ruleProblem, ruleSchema, VERDICTS } from '../../shared/rules.ts'
 import { nodeFor } from './config-document.ts'
 import { isEmpty, keyOf, quoted, type Reading, readTools, resolved } from './config-kinds.ts'
+import { listToChange, removeItem, unknownField } from './config-lists.ts'
 import { nearestKey } from './nearest-key.ts'
 
 const FIELDS = Object.keys(ruleSchema.shape)
@@ -34,34 +34,20 @@ export function rulesProblem(rules: Rule[]): string | null {
 }
 
 export function addRule(document: Document, { tool, ...rule }: Rule): void {
-  const old = document.get('rules', true)
-  if (old && !isSeq(old) && !isEmpty(old))
-    throw new FlotillaError('input', 'Nothing was saved: rules in config.yaml is not a list.')
-  const list = isSeq(old)
-    ? old
-    : Object.assign(new YAMLSeq(), { commentBefore: isScalar(old) ? old.comment : null })
-  if (list.items.length === 0) list.flow = false
   const { id, ...rest } = rule
-  list.items.push(
+  listToChange(document, 'rules').items.push(
     Object.assign(nodeFor({ id, tool: tool?.length === 1 ? tool[0] : tool, ...rest }, null), { flow: true }),
   )
-  document.set('rules', list)
 }
 
-/** Says whether there was such a rule. The comments above it stay, since they may be about its neighbours too. */
+/** Says whether there was such a rule. */
 export function removeRule(document: Document, id: string): boolean {
   const list = document.get('rules', true)
   if (!isSeq(list)) return false
   const reading = { document, refuse() {} }
   const index = list.items.findIndex((item, at) => readRule(item, at, reading)?.id === id)
   if (index < 0) return false
-  const [gone] = list.items.splice(index, 1)
-  const above = isMap(gone) ? gone.commentBefore : null
-  const next = list.items[index]
-  const joined = (other: string | null | undefined): string | null =>
-    [above, other].filter(Boolean).join('\n') || null
-  if (isMap(next)) next.commentBefore = joined(next.commentBefore)
-  else list.comment = joined(list.comment)
+  removeItem(list, index)
   return true
 }
 
@@ -95,13 +81,7 @@ function readRule(item: unknown, index: number, reading: Reading): Rule | null {
     if (field === 'tool') fields.tool = readTools(pair, { ...reading, refuse }, { known: true })
     else if (FIELDS.includes(field))
       fields[field] = readText(field, pair, { ...reading, refuse }) ?? fields[field]
-    else {
-      const mend =
-        pair.value === null && node.flow
-          ? 'Put a value that has a comma in quotes, and a space after each colon.'
-          : `The nearest is "${nearestKey(field, FIELDS)}": correct it, or remove it.`
-      refuse(pair.key, `${quoted(keyOf(pair))} is not a field of a rule. ${mend}`)
-    }
+    else refuse(pair.key, unknownField(pair, node.flow, 'rule', nearestKey(field, FIELDS)))
   }
   if (!sound) return null
   const verdict = VERDICTS.find((each) => each === String(fields.verdict).toLowerCase())
