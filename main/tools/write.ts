@@ -30,7 +30,7 @@ export const write = defineTool({
     if (append) return changeStep('edit', place, context, (file) => extend(file, content, place.name))
     return changeStep('overwrite', place, context, (file) => {
       if (file && context.readFirst && context.guard.mayQuote(place))
-        checkNothingDropped(context.seen, place.name, file.text, content)
+        checkNothingDropped(place.name, file.text, content)
       // A first look does not show how a file ends, so a model that rewrites it cannot know.
       const unended = context.readFirst && /[^\n]$/.test(content) && file?.text.endsWith('\n')
       return rewrite(file, unended ? `${content}\n` : content, place.name)

@@ -16,6 +16,7 @@ const ASKS_TO_REPLACE = /\b(change|replace)\b[^.\n]{1,120}\b(to|with)\b/i
 const ASKS_TO_REMEMBER = /^\s*(please,? )?(remember|forget)(:| that\b)/i
 const SPEAKS_OF_MEMORY = /\b(remember|forget|recall|memori[sz]e|memories|(your|to|in|from) memory)\b/i
 const LOOKING = ['read', 'search', 'query']
+const SENDS_TO_EDIT = /^Nothing was written.* Use edit /
 const NAMES_JOB = /\bjob(s still running:)? \d/i
 const CHANGING = ['edit', 'write']
 /** After so many failures in a task, the model may say that it cannot be done. */
@@ -74,8 +75,12 @@ export function withheld(messages: Message[], offered: string[]): string[] {
     return [...offered.filter((name) => name !== 'memory'), ADD.name, 'answer']
   const canRewrite = offered.includes('write') && offered.includes('read') && !messages.some(showsLongFile)
   const replaces = ASKS_TO_REPLACE.test(request) && offered.includes('edit')
-  const rewrites = canRewrite && !replaces
-  const editsFirst = replaces && resultsOfWork(messages).length === 0
+  const mustEdit =
+    offered.includes('edit') && resultsOfWork(messages).some(({ text }) => SENDS_TO_EDIT.test(text))
+  const rewrites = canRewrite && !replaces && !mustEdit
+  const editsFirst = replaces
+    ? resultsOfWork(messages).length === 0
+    : SENDS_TO_EDIT.test(messages.at(-1)?.text ?? '') && mustEdit
   // Asked to change a line, it would otherwise add the new one below the old.
   const adding = ASKS_TO_ADD.test(request)
   const idle = OCCASIONS.filter(([name, arises]) => offered.includes(name) && !arises(messages, request))

@@ -87,18 +87,17 @@ test('an untrained model is shown a file that it would overwrite unseen, and may
   expect(app.get('long.py')).toBe(files['long.py'])
 })
 
-test('an untrained model is warned once of a function that its write would drop, and not of a rename', async () => {
+test('an untrained model may rename a function by a write, but not drop one', async () => {
   const write = (...names: string[]) =>
     calling('write', { path: 'a.py', content: names.map((name) => `def ${name}(): pass\n`).join('') })
-  const app = untrained([write('one', 'three'), write('one'), write('one'), DONE], {
+  const app = untrained([write('one', 'three'), write('one'), DONE], {
     'a.py': 'def one(): pass\ndef two(): pass\n',
   })
   const session = app.start('Mend a.py.')
   await settled(app.fleet, session)
   expect(messagesOf(session, 'tool').map(({ text }) => text)).toEqual([
     'Wrote a.py (2 lines).',
-    expect.stringMatching(/^Nothing was written, because the content leaves out three\..*def three/s),
-    'Wrote a.py (1 line).',
+    expect.stringMatching(/^Nothing was written.* leaves out three\. Use edit /),
   ])
 })
 

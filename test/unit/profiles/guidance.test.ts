@@ -46,6 +46,12 @@ test('an answer may follow a refusal, a denial, a failed command, or a change th
   )
 })
 
+test('a write that is sent to edit is followed by one', () => {
+  const refused = turn('write', { status: 'error', text: 'Nothing was written. Use edit to change it.' })
+  expect(withheld(...refused)).toEqual(['write', 'answer'])
+  expect(withheld(...refused, ...turn('read', {}))).toEqual([])
+})
+
 test('a tool rests for one turn after the same call twice', () => {
   const twice = [...turn('shell', {}), ...turn('shell', {})]
   expect(withheld(...twice)).toContain('shell')
