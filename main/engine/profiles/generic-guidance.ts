@@ -64,7 +64,8 @@ const OCCASIONS: [string, (messages: Message[], request: string) => boolean][] =
     'memory',
     (messages, request) =>
       SPEAKS_OF_MEMORY.test(request) ||
-      messages.some((message) => message.role === 'user' && message.standing === 'memory'),
+      (!request.startsWith('/') &&
+        messages.some((message) => message.role === 'user' && message.standing === 'memory')),
   ],
 ]
 
@@ -102,10 +103,16 @@ function showsLongFile(message: Message): boolean {
   return long || /\[This is lines? /.test(message.text)
 }
 
+function wasReadBefore(hash: string, messages: Message[]): boolean {
+  return messages.filter((message) => message.role === 'user' && message.reading?.hash === hash).length > 1
+}
+
 function afterLast(messages: Message[]): string[] {
   const last = messages.findLast((message) => !isBucketNote(message))
   // What runs away is a command line that tries to do a file's rewriting.
   if (last && wasCut(last)) return ['shell']
+  if (last?.role === 'user' && last.reading)
+    return wasReadBefore(last.reading.hash, messages) ? ['read', 'look'] : []
   if (last?.role === 'user') return last.about === 'check' || last.about === 'claim' ? ['answer'] : []
   if (last?.role !== 'tool') return []
   const [before, latest] = messages

@@ -58,7 +58,9 @@ function create(template: ChatTemplate, shield: Shield): Profile {
   }
 
   function ownText(message: Message, tools: ToolSpec[]): string {
-    if (message.role === 'tool') return `<tool_response>\n${shield(message.text)}\n</tool_response>`
+    // An image's reading is what the model would otherwise go on calling for.
+    if (message.role === 'tool' || (message.role === 'user' && message.reading && tools.length > 0))
+      return `<tool_response>\n${shield(message.text)}\n</tool_response>`
     if (message.role === 'user' || tools.length === 0) return shield(message.text)
     const calls =
       message.calls.length > 0 ? message.calls : [{ name: ANSWER.name, arguments: { text: message.text } }]

@@ -52,6 +52,21 @@ test('a write that is sent to edit is followed by one', () => {
   expect(withheld(...refused, ...turn('read', {}))).toEqual([])
 })
 
+test("an image's reading comes as a result, and is not asked for a third time", () => {
+  const reading: Message = {
+    id: '',
+    role: 'user',
+    source: 'note',
+    text: 'Words',
+    reading: { hash: 'h', name: 'a', by: [] },
+  }
+  expect(profile.body(reading, frame.tools, [PROMPT])).toBe(
+    '<tool_response>\nWords\n</tool_response>\nTask: Mend it.',
+  )
+  expect(withheld(reading)).not.toContain('read')
+  expect(withheld(reading, ...turn('read', {}), reading)).toContain('read')
+})
+
 test('a tool rests for one turn after the same call twice', () => {
   const twice = [...turn('shell', {}), ...turn('shell', {})]
   expect(withheld(...twice)).toContain('shell')
