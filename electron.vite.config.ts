@@ -1,18 +1,10 @@
 import { resolve } from 'node:path'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
-import type { Plugin } from 'vite'
 
 // The oldest Electron that the app runs on is 41, the stand-in of build/setup/electron.ts.
 const NODE = 'node24.14'
 const CHROME = 'chrome146'
-
-/** The development server injects inline scripts and styles and opens a socket, which the policy forbids. */
-const withoutPolicyInDevelopment: Plugin = {
-  name: 'without-policy-in-development',
-  apply: 'serve',
-  transformIndexHtml: (html) => html.replace(/<meta\s+http-equiv="Content-Security-Policy"[^>]*>/, ''),
-}
 
 export default defineConfig({
   main: {
@@ -43,7 +35,7 @@ export default defineConfig({
   },
   renderer: {
     root: resolve('renderer'),
-    plugins: [react(), withoutPolicyInDevelopment],
+    plugins: [react()],
     build: {
       target: CHROME,
       minify: true,

@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util'
 import { app, dialog } from 'electron'
 import log from 'electron-log/main'
 import { messageOf } from '../shared/errors.ts'
+import { lockDown } from './desktop/lock-down.ts'
 import { startApp } from './desktop/start-app.ts'
 import { resolveDataDir } from './settings/data-dir.ts'
 
@@ -13,6 +14,7 @@ function refuseToStart(error: unknown): void {
   app.exit(1)
 }
 
+lockDown()
 try {
   const flag = parseArgs({
     options: { 'data-dir': { type: 'string' } },

@@ -1,15 +1,16 @@
-import { fileURLToPath } from 'node:url'
+import { join } from 'node:path'
 import { app, BrowserWindow, type BrowserWindowConstructorOptions, Menu, nativeTheme } from 'electron'
 import log from 'electron-log/main'
 import icon from '../../build/icons/icon.png?asset'
+import { PAGE_URL } from './page.ts'
 import type { SavedBounds } from './window-bounds.ts'
 
-const besideMain = (path: string): string => fileURLToPath(new URL(path, import.meta.url))
+const PRELOAD = join(import.meta.dirname, '..', 'preload', 'index.cjs')
 
 /** `--surface` of renderer/ui/tokens.css. It shows wherever the page is not yet drawn, as in a resize. */
 const surfaceColour = (): string => (nativeTheme.shouldUseDarkColors ? '#17181b' : '#ffffff')
 
-/** A sandboxed window that shows the renderer and can go nowhere else. */
+/** A sandboxed window that shows the page. lock-down.ts keeps it from going anywhere else. */
 export function createWindow({
   maximized,
   ...options
@@ -24,9 +25,10 @@ export function createWindow({
     titleBarStyle: process.platform === 'darwin' ? 'hiddenInset' : 'default',
     ...options,
     webPreferences: {
-      preload: besideMain('../preload/index.cjs'),
+      preload: PRELOAD,
       sandbox: true,
       contextIsolation: true,
+      devTools: !app.isPackaged,
       // Its dictionaries are downloaded on Linux and Windows.
       spellcheck: process.platform === 'darwin',
     },
@@ -35,8 +37,6 @@ export function createWindow({
   nativeTheme.on('updated', followTheme)
   window.once('closed', () => nativeTheme.off('updated', followTheme))
   const { webContents } = window
-  webContents.setWindowOpenHandler(() => ({ action: 'deny' }))
-  webContents.on('will-navigate', (event) => event.url !== webContents.getURL() && event.preventDefault())
   webContents.on('context-menu', (_event, { isEditable, selectionText }) => {
     const roles = isEditable
       ? (['cut', 'copy', 'paste', 'selectAll'] as const)
@@ -53,10 +53,6 @@ export function createWindow({
     if (maximized) window.maximize()
     window.show()
   })
-  const devServer = app.isPackaged ? undefined : process.env.ELECTRON_RENDERER_URL
-  const loading = devServer
-    ? window.loadURL(devServer)
-    : window.loadFile(besideMain('../renderer/index.html'))
-  loading.catch((error: unknown) => log.warn(error))
+  window.loadURL(PAGE_URL).catch((error: unknown) => log.warn(error))
   return window
 }

@@ -10,6 +10,7 @@ import {
   type ResultOf,
 } from '../../shared/commands.ts'
 import { FlotillaError, toErrorData } from '../../shared/errors.ts'
+import { isPage } from './page.ts'
 import type { Viewer } from './viewer.ts'
 
 type Outcome<Type extends CommandType> =
@@ -23,7 +24,7 @@ export function serveCommands(handlers: Handlers, viewerOf: (sender: WebContents
     async ({ sender, senderFrame }, message: unknown): Promise<Reply<unknown>> => {
       try {
         const viewer = viewerOf(sender)
-        if (viewer === null || senderFrame?.parent)
+        if (viewer === null || !isPage(senderFrame))
           throw new FlotillaError('input', 'Only a Flotilla window may send commands.')
         const command = parse(message)
         const handler = handlers[command.type] as (command: Command, viewer: Viewer) => unknown

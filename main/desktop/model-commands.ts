@@ -1,5 +1,5 @@
 import { homedir } from 'node:os'
-import { dialog, session } from 'electron'
+import { dialog } from 'electron'
 import log from 'electron-log/main'
 import type { CommandType } from '../../shared/commands.ts'
 import { messageOf } from '../../shared/errors.ts'
@@ -14,6 +14,7 @@ import { tryModel } from '../models/try-model.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
 import type { AppStatePublisher } from './app-state.ts'
 import type { Handlers } from './ipc.ts'
+import { systemProxyFor } from './lock-down.ts'
 
 type ModelCommand = Extract<CommandType, `${'settings' | 'model' | 'endpoint'}.${string}`>
 
@@ -21,7 +22,7 @@ type ModelCommand = Extract<CommandType, `${'settings' | 'model' | 'endpoint'}.$
 export function startLibrary(core: Core, state: AppStatePublisher): () => void {
   const { library } = core
   const report = (error: unknown): void => log.warn(`library: ${messageOf(error)}`)
-  followSystemProxy((url) => session.defaultSession.resolveProxy(url))
+  followSystemProxy(systemProxyFor)
   library.refresh().catch(report)
   let ended = false
   adoptProfileVariables()

@@ -1,4 +1,4 @@
-import { app, session } from 'electron'
+import { app } from 'electron'
 import log from 'electron-log/main'
 import { openCore } from '../core.ts'
 import { builtWorker } from '../engine/local/fork-worker.ts'
@@ -45,7 +45,6 @@ export async function startApp(dataDir: string): Promise<void> {
   followPower(fleet, state)
   const presence = startPresence(core, state, windows, dataDir)
 
-  session.defaultSession.setPermissionRequestHandler((_contents, _permission, respond) => respond(false))
   serveCommands(
     {
       'app.sync': (_command, viewer) => viewer.sync(state.whole()),
