@@ -131,7 +131,7 @@ export function explainRefusal(complaint: string, facts: SystemFacts): Unavailab
   if (facts.appArmor)
     return unavailable(
       `AppArmor blocks it ${said}.`,
-      'Give /usr/bin/bwrap an AppArmor profile that allows userns, as the manual shows under Sandbox.',
+      'Give /usr/bin/bwrap an AppArmor profile that allows userns, as the manual shows under Safety.',
     )
   if (facts.namespacesOff)
     return unavailable(
