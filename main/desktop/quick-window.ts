@@ -2,7 +2,7 @@ import { type BrowserWindow, screen } from 'electron'
 import { createWindow } from './create-window.ts'
 
 const WIDTH = 640
-const HEIGHT = 180
+const HEIGHT = 200
 
 /** The quick box: a small window above all others, on the screen that the pointer is on. */
 export function createQuickWindow(): BrowserWindow {

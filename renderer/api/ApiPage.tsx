@@ -108,7 +108,7 @@ function Token({ status: { token, tokenFromEnvironment } }: { status: ApiStatus 
 
 function Activity({ today, failures }: { today: ApiDay; failures: ApiFailure[] }): ReactNode {
   const { calls, input, cached, output } = today
-  const kept = input > 0 && `${percent(cached / input)}% of the input cached`
+  const kept = input > 0 && `${percent(cached / input)}% of the input kept`
   return (
     <section aria-label="Activity">
       <h3>Activity</h3>

@@ -19,9 +19,10 @@ import { SettingsDialog } from '../settings/SettingsDialog.tsx'
 import { useApp, useStore } from '../store/store.ts'
 import { Crash, ErrorBoundary } from '../ui/ErrorBoundary.tsx'
 import { PageSpinner } from '../ui/Spinner.tsx'
+import { Toasts } from '../ui/Toasts.tsx'
 import { UsageDialog } from '../usage/UsageDialog.tsx'
 import { WorktreeDialog } from '../worktree/WorktreeDialog.tsx'
-import { Toasts } from './Toasts.tsx'
+import { Announcer } from './Announcer.tsx'
 
 export function App(): ReactNode {
   const platform = useStore((state) => state.app?.platform)
@@ -39,6 +40,7 @@ export function App(): ReactNode {
         <Toasts />
       </main>
       <Dialogs />
+      <Announcer />
       <DropZone />
     </div>
   )

@@ -2,18 +2,18 @@ import { AttachButton, PendingAttachments } from '../attachments/PendingAttachme
 import { allArrived, usePending } from '../attachments/pending.ts'
 import './composer.css'
 import { ArrowUp, CornerDownRight, NotebookPen, Square } from 'lucide-react'
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react'
 import { availableCommands, type WindowCommand } from '../commands/commands.ts'
-import { editDraft, flushDrafts, removeSent, useDraft } from '../store/drafts.ts'
+import { draftOf, editDraft, flushDrafts, removeSent, useDraft } from '../store/drafts.ts'
 import { useApp, useStore } from '../store/store.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
-import { isComposing, isSendKey, shortcut } from '../ui/keys.ts'
+import { shortcut } from '../ui/keys.ts'
 import { STEER_HINT } from './Queue.tsx'
+import { RecalledNote } from './RecalledNote.tsx'
 import { SuggestionList } from './SuggestionList.tsx'
-import { parseSlash, triggerAt } from './trigger.ts'
-import { useCompletion } from './use-completion.ts'
-import { useHistory } from './use-history.ts'
+import { parseSlash } from './trigger.ts'
+import { usePromptField } from './use-prompt-field.ts'
 
 interface Props {
   /** Whose draft this is; null on the new-session screen. */
@@ -51,28 +51,26 @@ export function Composer(props: Props): ReactNode {
     children,
   } = props
   const platform = useApp((app) => app.platform)
-  const listId = useId()
   const box = useRef<HTMLTextAreaElement>(null)
   const sending = useRef(false)
   const draft = useDraft(session)
-  const history = useHistory(session)
-  const { recalled } = history
-  const text = recalled?.text ?? draft
-  const wordless = text.trim() === ''
-  const empty = !usePending(session) && wordless
-  /** Where the user has put the caret in which text. A text that was recalled or restored suggests nothing. */
-  const [caret, setCaret] = useState<{ text: string; at: number } | null>(null)
   const [refusal, setRefusal] = useState<string | null>(null)
-  const trigger = caret?.text === text ? triggerAt(text, caret.at) : null
-  const completion = useCompletion({
+  const { text, history, completion, listId, textarea } = usePromptField({
     box,
-    trigger,
     session,
     project,
+    draft: useMemo(
+      () => ({ read: () => draftOf(session), write: (text) => editDraft(session, text) }),
+      [session],
+    ),
+    draftText: draft,
+    onSubmit: (modified) => void submit((modified && onSteer) || onSend),
     onCommand: runCommand,
-    onNothing: () => void submit(onSend),
+    onEdit: () => setRefusal(null),
+    onBlur: flushDrafts,
   })
-  const suggesting = completion.options.length > 0
+  const wordless = text.trim() === ''
+  const empty = !usePending(session) && wordless
 
   useEffect(() => {
     const focus = (): void => {
@@ -84,7 +82,7 @@ export function Composer(props: Props): ReactNode {
   }, [])
 
   function clear(): void {
-    if (recalled) {
+    if (history.recalled) {
       // Sending clears the stored draft, which was not what was sent.
       editDraft(session, draft)
       history.sent()
@@ -114,49 +112,12 @@ export function Composer(props: Props): ReactNode {
     sending.current = false
   }
 
-  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
-    if (isComposing(event)) return
-    const modified = event.metaKey || event.ctrlKey
-    const plain = !modified && !event.altKey && !event.shiftKey
-    if (plain && (completion.onKey(event) || history.onKey(event))) event.preventDefault()
-    else if (isSendKey(event)) {
-      event.preventDefault()
-      void submit((modified && onSteer) || onSend)
-    }
-  }
-
   return (
     <div className="composer">
       <PendingAttachments session={session} />
-      {recalled && (
-        <p className="composer-history hint" role="status">
-          Earlier prompt {recalled.position} of {recalled.count}
-          {draft && ' · Esc returns to your draft'}
-        </p>
-      )}
-      <textarea
-        ref={box}
-        aria-label="Prompt"
-        aria-autocomplete="list"
-        aria-controls={suggesting ? listId : undefined}
-        aria-activedescendant={suggesting ? `${listId}-${completion.active}` : undefined}
-        placeholder={placeholder}
-        value={text}
-        onChange={({ target: { value, selectionEnd } }) => {
-          history.edit(value)
-          setCaret({ text: value, at: selectionEnd })
-          setRefusal(null)
-        }}
-        onSelect={({ currentTarget: { value, selectionEnd } }) =>
-          setCaret((last) => (last?.text === value ? { text: value, at: selectionEnd } : null))
-        }
-        onBlur={() => {
-          setCaret(null)
-          flushDrafts()
-        }}
-        onKeyDown={onKeyDown}
-      />
-      {suggesting && <SuggestionList id={listId} completion={completion} />}
+      <RecalledNote history={history} draft={draft} />
+      <textarea {...textarea} placeholder={placeholder} />
+      <SuggestionList id={listId} completion={completion} />
       <ErrorText error={refusal ?? completion.error ?? error} />
       {props.tags}
       <div className="composer-tools">

@@ -9,6 +9,7 @@ export function SuggestionList({ id, completion }: { id: string; completion: Com
     document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: 'nearest' })
   }, [id, active])
 
+  if (options.length === 0) return null
   return (
     <div
       id={id}

@@ -8,7 +8,8 @@ interface Setting {
   trigger: Trigger | null
   session: string | null
   project: string | null
-  onCommand(command: WindowCommand): void
+  /** Unset where `/` offers skills alone. */
+  onCommand?(command: WindowCommand): void
   /** Enter was pressed, and there turned out to be nothing to complete. */
   onNothing(): void
 }
@@ -28,7 +29,7 @@ export function useCompletion({ box, trigger, session, project, onCommand, onNot
   const [dismissedAt, setDismissedAt] = useState<number | null>(null)
   if (dismissedAt !== null && trigger?.start !== dismissedAt) setDismissedAt(null)
   const live = dismissedAt === null ? trigger : null
-  const { options, stale, error } = useSuggestions(live, session, project)
+  const { options, stale, error } = useSuggestions(live, session, project, onCommand !== undefined)
 
   const word = live && live.sign + live.query
   const [highlighted, setHighlighted] = useState({ word, index: 0 })
@@ -54,7 +55,7 @@ export function useCompletion({ box, trigger, session, project, onCommand, onNot
   }
 
   function choose(option: Suggestion): void {
-    if (option.command) onCommand(option.command)
+    if (option.command) onCommand?.(option.command)
     else insert(option)
   }
 

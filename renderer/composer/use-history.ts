@@ -1,6 +1,11 @@
 import { type KeyboardEvent, useEffect, useRef, useState } from 'react'
 import { send } from '../store/bridge.ts'
-import { draftOf, editDraft } from '../store/drafts.ts'
+
+/** Where the unsent text is kept. */
+export interface Draft {
+  read(): string
+  write(text: string): void
+}
 
 interface Walk {
   /** Newest first. */
@@ -21,7 +26,7 @@ export interface History {
 }
 
 /** Walks the earlier prompts with Up and Down at the edges of the text. */
-export function useHistory(session: string | null): History {
+export function useHistory(session: string | null, draft: Draft): History {
   const [walk, setWalk] = useState<Walk | null>(null)
   const latest = useRef(walk)
   const text = walk && (walk.edits.get(walk.index) ?? walk.prompts[walk.index] ?? '')
@@ -32,16 +37,16 @@ export function useHistory(session: string | null): History {
   }
 
   function leave(): void {
-    keepEdits(session, walk)
+    keepEdits(draft, walk)
     move(null)
   }
 
-  useEffect(() => () => keepEdits(session, latest.current), [session])
+  useEffect(() => () => keepEdits(draft, latest.current), [draft])
 
   async function begin(): Promise<void> {
-    const draft = draftOf(session)
+    const before = draft.read()
     const reply = await send({ type: 'search.prompts', session })
-    if (!reply.ok || reply.value.length === 0 || latest.current || draftOf(session) !== draft) return
+    if (!reply.ok || reply.value.length === 0 || latest.current || draft.read() !== before) return
     move({ prompts: reply.value, edits: new Map(), index: 0 })
   }
 
@@ -63,22 +68,22 @@ export function useHistory(session: string | null): History {
     recalled: walk && { text: text ?? '', position: walk.index + 1, count: walk.prompts.length },
     onKey,
     edit(edited) {
-      if (walk && draftOf(session) !== '')
+      if (walk && draft.read() !== '')
         return move({ ...walk, edits: new Map(walk.edits).set(walk.index, edited) })
-      editDraft(session, edited)
+      draft.write(edited)
       if (walk) move(null)
     },
     sent() {
       const edits = new Map(walk?.edits)
       if (walk) edits.delete(walk.index)
-      keepEdits(session, walk && { ...walk, edits })
+      keepEdits(draft, walk && { ...walk, edits })
       move(null)
     },
   }
 }
 
 /** A recalled prompt that was changed and not sent is typing too, so it joins the draft. */
-function keepEdits(session: string | null, walk: Walk | null): void {
+function keepEdits(draft: Draft, walk: Walk | null): void {
   const typed = [...(walk?.edits.values() ?? [])].filter((text) => text.trim() !== '')
-  if (typed.length > 0) editDraft(session, [draftOf(session), ...typed].join('\n\n'))
+  if (typed.length > 0) draft.write([draft.read(), ...typed].join('\n\n'))
 }

@@ -30,11 +30,12 @@ export function useSuggestions(
   trigger: Trigger | null,
   session: string | null,
   project: string | null,
+  withCommands: boolean,
 ): Suggestions {
   const files = useFiles(project, trigger?.sign === '@' ? trigger.query : null)
   const skills = useSkillSuggestions(session, project, trigger?.sign === '/' ? trigger.query : null)
   if (trigger?.sign !== '/') return files
-  const commands = commandsFor(session, trigger.query)
+  const commands = withCommands ? commandsFor(session, trigger.query) : []
   const isExact = ({ text }: Suggestion): number => Number(text === `/${trigger.query.toLowerCase()}`)
   const options = [...commands, ...(skills ?? [])].sort((a, b) => isExact(b) - isExact(a))
   return { ...NONE, options, stale: skills === null && commands.length === 0 }

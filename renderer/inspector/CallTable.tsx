@@ -51,7 +51,7 @@ function Call({ record, namesModel }: { record: CallRecord; namesModel: boolean 
         <th scope="rowgroup">{step}</th>
         {input === null ? (
           <td colSpan={3} className="call-unknown">
-            {record.running ? 'Running…' : 'No count'}
+            {record.running ? 'Running…' : 'Not counted'}
           </td>
         ) : (
           <>

@@ -11,7 +11,7 @@ import { useStatus } from '../limits/use-status.ts'
 import { showDialog } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
-import { dotted, formatClock, plural } from '../ui/format.ts'
+import { dotted, formatClock } from '../ui/format.ts'
 import { ProgressBar } from '../ui/ProgressBar.tsx'
 import { Context } from './Context.tsx'
 import { Figure } from './Figure.tsx'
@@ -22,6 +22,7 @@ import {
   describeTimeLeft,
   describeTokens,
   describeTurns,
+  describeUncounted,
 } from './figures.ts'
 
 const NEARLY_SPENT = 0.8
@@ -45,6 +46,7 @@ function Task({ state, status }: { state: SessionState; status: SessionStatus })
   const { time, turns, tokens } = status.report
   const { task } = state
   const speed = useStore(({ view }) => describeSpeed(state, view?.progress ?? null))
+  const onEndpoint = useStore(({ view }) => view?.calls.records.some(({ endpoint }) => endpoint) ?? false)
   // Between tasks the report has no task clock, and the last task's length is shown.
   const lastMs = task?.endedAt ? task.endedAt - task.startedAt : null
   const ms = time.task_elapsed_secs === 'unknown' ? lastMs : time.task_elapsed_secs * 1000
@@ -68,7 +70,7 @@ function Task({ state, status }: { state: SessionState; status: SessionStatus })
         />
       </dl>
       {tokens.unreported_calls > 0 && (
-        <p className="hint">{plural(tokens.unreported_calls, 'turn')} gave no count.</p>
+        <p className="hint">{describeUncounted(tokens.unreported_calls, onEndpoint)}</p>
       )}
       <dl>
         <Figure name="Speed" value={speed} />

@@ -15,7 +15,7 @@ const SOURCES: Record<UsageSource, string> = {
 const PARTS: [keyof UsageSum, string][] = [
   ['turns', 'Turns'],
   ['input', 'Input'],
-  ['cached', 'Cached'],
+  ['cached', 'Kept'],
   ['cacheWrite', 'Cache write'],
   ['output', 'Output'],
   ['reasoning', 'Reasoning'],

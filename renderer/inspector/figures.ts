@@ -37,6 +37,12 @@ export function describeTokens({ input, cached, output }: StatusReport['tokens']
   )
 }
 
+/** Tokens are counted as a turn ends, and some servers never count them. */
+export function describeUncounted(turns: number, onEndpoint: boolean): string {
+  const why = onEndpoint ? 'cut short, or not counted by the server' : 'cut short'
+  return `Leaves out ${plural(turns, 'turn')} that ${turns === 1 ? 'was' : 'were'} ${why}.`
+}
+
 export function describeTimeLeft({ report, deadlinePassed }: SessionStatus): string {
   const { deadline } = report.time
   if (deadline === 'none') return 'none'

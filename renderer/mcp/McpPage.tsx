@@ -1,7 +1,7 @@
 import { useExtensionsRevision } from '../hooks/revision.ts'
 import { TrustNotice } from '../hooks/TrustNotice.tsx'
 import './mcp.css'
-import { Pencil, Play, RotateCw, Trash2 } from 'lucide-react'
+import { Pencil, Play, Plus, RotateCw, Trash2 } from 'lucide-react'
 import { Switch } from 'radix-ui'
 import { type ReactNode, useRef, useState } from 'react'
 import type { McpServerView } from '../../shared/mcp.ts'
@@ -86,6 +86,7 @@ export function McpPage(): ReactNode {
         <div className="row">
           <Button onClick={() => run({ type: 'mcp.open', project, source: null })}>Open mcp.json</Button>
           <Button ref={add} onClick={() => setForm({ id: null, text: '' })}>
+            <Plus size={14} />
             Add server
           </Button>
         </div>

@@ -3,24 +3,27 @@ import { FolderPlus } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { CHAT_KIND } from '../../shared/kinds.ts'
 import { MODES, modeSchema } from '../../shared/settings.ts'
-import { Toasts } from '../app/Toasts.tsx'
 import { DropZone } from '../attachments/DropZone.tsx'
 import { AttachButton, PendingAttachments } from '../attachments/PendingAttachments.tsx'
 import { allArrived, pendingIds, usePending } from '../attachments/pending.ts'
 import { MODE_TEXT } from '../composer/modes.ts'
+import { RecalledNote } from '../composer/RecalledNote.tsx'
+import { SuggestionList } from '../composer/SuggestionList.tsx'
+import { usePromptField } from '../composer/use-prompt-field.ts'
 import { recentProjects } from '../session/recent-projects.ts'
 import { send } from '../store/bridge.ts'
 import { useApp, useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
-import { isSendKey } from '../ui/keys.ts'
 import { projectNames } from '../ui/paths.ts'
-import { readQuickDraft, saveQuickDraft } from './quick-draft.ts'
+import { Toasts } from '../ui/Toasts.tsx'
+import { quickDraft, useQuickDraft } from './quick-draft.ts'
 
 /** Values of the project list that no absolute path can be. */
 const NO_CHOICE = ''
 const CHAT = 'chat'
+const TOO_LONG = 'This text is too long to keep if the box closes.'
 
 /** Its lists are native ones, which can reach beyond so small a window. */
 export function QuickBox(): ReactNode {
@@ -30,10 +33,20 @@ export function QuickBox(): ReactNode {
   const [projects, setProjects] = useState(() => recentProjects(rows))
   const [place, setPlace] = useState(projects[0] ?? NO_CHOICE)
   const [mode, setMode] = useState(defaultMode)
-  const [text, setText] = useState(readQuickDraft)
+  const draft = useQuickDraft()
   const { run, error, setError } = useCommand()
   const box = useRef<HTMLTextAreaElement>(null)
   const starting = useRef(false)
+  const project = place === CHAT || place === NO_CHOICE ? null : place
+  const { text, history, completion, listId, textarea } = usePromptField({
+    box,
+    session: null,
+    project,
+    draft: quickDraft,
+    draftText: draft.text,
+    onSubmit: () => void start(),
+    onEdit: () => setError(null),
+  })
   const empty = !usePending(null) && text.trim() === ''
 
   useEffect(() => {
@@ -55,11 +68,6 @@ export function QuickBox(): ReactNode {
     [],
   )
 
-  function edit(next: string): void {
-    setText(next)
-    setError(saveQuickDraft(next) ? null : 'This text is too long to keep if the box closes.')
-  }
-
   async function pickFolder(): Promise<void> {
     const reply = await run({ type: 'dialog.pick-folder' })
     box.current?.focus()
@@ -78,7 +86,8 @@ export function QuickBox(): ReactNode {
       (await run({ type: 'session.start', ...where, mode, text, attachments: pendingIds(null) })).ok
     starting.current = ok
     if (!ok) return
-    saveQuickDraft('')
+    if (history.recalled) history.sent()
+    else quickDraft.write('')
     close()
   }
 
@@ -88,22 +97,16 @@ export function QuickBox(): ReactNode {
 
   return (
     <main className="quick" aria-label="Start a task">
+      <RecalledNote history={history} draft={draft.text} />
       <textarea
-        ref={box}
-        aria-label="Prompt"
-        placeholder="Describe a task for Flotilla…"
-        value={text}
-        onChange={(event) => edit(event.target.value)}
-        onKeyDown={(event) => {
-          if (!isSendKey(event)) return
-          event.preventDefault()
-          void start()
-        }}
+        {...textarea}
+        placeholder={`Describe a task, ${project === null ? 'or' : '@ for files,'} / for skills…`}
       />
+      <SuggestionList id={listId} completion={completion} />
       <PendingAttachments session={null} size="small" />
       <DropZone />
       <Toasts />
-      <ErrorText error={error} />
+      <ErrorText error={completion.error ?? error ?? (draft.kept ? null : TOO_LONG)} />
       {hasModel ? (
         <div className="quick-tools row">
           <select
@@ -161,6 +164,7 @@ function close(): void {
   void send({ type: 'window.close' })
 }
 
+/** The list of suggestions and a recalled prompt take the key first. */
 function closeOnEscape(event: KeyboardEvent): void {
-  if (event.key === 'Escape' && !event.isComposing) close()
+  if (event.key === 'Escape' && !event.defaultPrevented && !event.repeat) close()
 }

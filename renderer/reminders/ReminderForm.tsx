@@ -4,7 +4,7 @@ import { useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
-import { isComposing, isSendKey } from '../ui/keys.ts'
+import { isSendKey } from '../ui/keys.ts'
 
 type Type = Schedule['type']
 
@@ -65,7 +65,7 @@ export function ReminderForm({ session, box, asks }: Props): ReactNode {
         value={text}
         onChange={(event) => setText(event.target.value)}
         onKeyDown={(event) => {
-          if (isComposing(event) || !isSendKey(event)) return
+          if (!isSendKey(event)) return
           event.preventDefault()
           void add()
         }}

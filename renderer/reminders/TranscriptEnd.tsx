@@ -30,7 +30,7 @@ export function TranscriptEnd({ session, running }: { session: string; running: 
           {recap.account && (
             <p
               className="card-text recap-account"
-              title="In the model's words. The lines above are from the log."
+              title="In the model’s words. The lines above are from the log."
             >
               {recap.account}
             </p>

@@ -2,7 +2,7 @@ import { Pencil, Trash2 } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
 import type { LineComment } from '../../shared/review.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
-import { isComposing, isSendKey } from '../ui/keys.ts'
+import { isSendKey } from '../ui/keys.ts'
 import { isWritten, putComment, removeComments } from './comments.ts'
 import { useReview } from './review-store.ts'
 
@@ -34,7 +34,7 @@ export function Comment({ session, comment, onDone }: Props): ReactNode {
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (!isSendKey(event) && (event.key !== 'Escape' || isComposing(event))) return
+    if (!isSendKey(event) && event.key !== 'Escape') return
     event.preventDefault()
     close()
   }

@@ -65,7 +65,7 @@ export function FileList({ files, shown, comments }: Props): ReactNode {
             <FileIcon status={file.status} />
             <FileName path={file.path} />
             {file.unsure && (
-              <CircleHelp size={12} role="img" aria-label="may be somebody else's" aria-hidden={false} />
+              <CircleHelp size={12} role="img" aria-label="may be somebody else’s" aria-hidden={false} />
             )}
             {comments.some(({ path }) => path === file.path) && (
               <MessageSquare size={12} role="img" aria-label="has comments" aria-hidden={false} />

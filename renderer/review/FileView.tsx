@@ -72,7 +72,7 @@ export function FileView({ session, file, place: [index, count], onStep, onClose
         />
         <Button
           disabled={busy}
-          title={busy ? BUSY_HINT : "Take back this session's changes to the file"}
+          title={busy ? BUSY_HINT : 'Take back this session’s changes to the file'}
           onClick={once(() => void takeBack(session, { kind: 'file', path }))}
         >
           <Undo2 size={14} /> Revert

@@ -26,7 +26,7 @@ export function UndoFiles({ preview: { files, gaps }, isTicked, onTick }: Props)
         <div className="undo-warning">
           <TriangleAlert size={14} />
           <p className="grow" role="alert">
-            {plural(risky.length, 'file')} could lose work that is not this session's, and{' '}
+            {plural(risky.length, 'file')} could lose work that is not this session’s, and{' '}
             {risky.length === 1 ? 'stays' : 'stay'} untouched unless ticked.
           </p>
           {risky.length > 1 && (

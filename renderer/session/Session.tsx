@@ -44,5 +44,5 @@ export function Session({ id }: { id: string }): ReactNode {
 
 /** A menu or dialog that takes the key prevents its default. Holding it down to close one stops nothing. */
 function stopOnEscape(event: KeyboardEvent): void {
-  if (event.key === 'Escape' && !event.defaultPrevented && !event.isComposing && !event.repeat) stopTask()
+  if (event.key === 'Escape' && !event.defaultPrevented && !event.repeat) stopTask()
 }

@@ -31,7 +31,7 @@ export function TitleInput({ row, onKeyedOut }: Props): ReactNode {
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    const cancel = event.key === 'Escape' && !event.nativeEvent.isComposing
+    const cancel = event.key === 'Escape'
     if (!cancel && !isSendKey(event)) return
     event.preventDefault()
     end(!cancel)

@@ -14,7 +14,7 @@ interface Props<Page> {
   children(page: Page): ReactNode
 }
 
-/** In a low window the list scrolls, and a command may open any page of it. */
+/** In a zoomed window the list scrolls, and a command may open any page of it. */
 function keepInView(tab: HTMLElement | null): void {
   tab?.scrollIntoView({ block: 'nearest' })
 }
@@ -32,7 +32,7 @@ export function PagedDialog<Page extends { name: string; icon: LucideIcon; group
   }
 
   return (
-    <Modal title={title} className="settings-dialog" footer={footer}>
+    <Modal title={title} className="settings-dialog">
       {/* A value becomes part of an element's id, which may hold no space. */}
       <Tabs.Root
         className="settings-pages"
@@ -64,6 +64,7 @@ export function PagedDialog<Page extends { name: string; icon: LucideIcon; group
             {children(each)}
           </Tabs.Content>
         ))}
+        <div className="dialog-foot row">{footer}</div>
       </Tabs.Root>
     </Modal>
   )

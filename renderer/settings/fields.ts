@@ -153,7 +153,7 @@ export const FIELDS: Record<FieldKey, Field> = {
   api: {
     section: 'Local API',
     label: 'Serve the local API',
-    hint: "Lets programs on this machine use the model, in OpenAI's chat format.",
+    hint: 'Lets programs on this machine use the model, in OpenAI’s chat format.',
     control: 'switch',
   },
   api_port: {

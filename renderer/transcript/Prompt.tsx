@@ -59,7 +59,7 @@ export function Prompt({
       >
         {reminder && (
           <div className="card-label hint">
-            <AlarmClock size={12} /> {reminder === 'user' ? 'Your reminder' : "The agent's reminder"}
+            <AlarmClock size={12} /> {reminder === 'user' ? 'Your reminder' : 'The agent’s reminder'}
           </div>
         )}
         <Attachments session={session} attachments={attachments} size="large" />

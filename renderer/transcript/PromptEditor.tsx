@@ -7,7 +7,7 @@ import { useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
-import { isComposing, isSendKey } from '../ui/keys.ts'
+import { isSendKey } from '../ui/keys.ts'
 import { setEdit } from './edits.ts'
 
 interface Props {
@@ -45,7 +45,7 @@ export function PromptEditor({ session, messageId, text, attachments, takesFocus
   }
 
   function closeOnEscape(event: KeyboardEvent): void {
-    if (event.key !== 'Escape' || isComposing(event)) return
+    if (event.key !== 'Escape') return
     // Left alone, the key would also stop the task.
     event.preventDefault()
     close()

@@ -3,6 +3,7 @@ import { Dialog } from 'radix-ui'
 import { type ReactNode, useRef } from 'react'
 import { showDialog } from '../store/actions.ts'
 import { IconButton } from './Button.tsx'
+import { Toasts } from './Toasts.tsx'
 import { useReturnFocus } from './use-return-focus.ts'
 
 interface Props {
@@ -39,6 +40,7 @@ export function Modal({ title, className = '', footer, children }: Props): React
           </div>
           <div className="dialog-body">{children}</div>
           {footer && <div className="dialog-foot row">{footer}</div>}
+          <Toasts inDialog />
         </Dialog.Content>
       </Dialog.Portal>
     </Dialog.Root>

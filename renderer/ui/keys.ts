@@ -1,13 +1,8 @@
 import type { KeyboardEvent } from 'react'
 import type { AppState } from '../../shared/commands.ts'
 
-/** Whether the key belongs to an input method, as the one that confirms a candidate does (key code 229). */
-export function isComposing(event: KeyboardEvent): boolean {
-  return event.nativeEvent.isComposing || event.keyCode === 229
-}
-
 export function isSendKey(event: KeyboardEvent): boolean {
-  return event.key === 'Enter' && !event.shiftKey && !isComposing(event)
+  return event.key === 'Enter' && !event.shiftKey
 }
 
 const MAC_KEYS: Record<string, string> = { CmdOrCtrl: '⌘', Shift: '⇧', Alt: '⌥', Up: '↑', Down: '↓' }

@@ -7,7 +7,7 @@ const COLUMNS: [keyof Sums, string, hint?: string][] = [
   ['input', 'Input'],
   ['cached', 'Kept', 'The part of the input that was not read again'],
   ['output', 'Output'],
-  ['spent', 'Spend', 'Input and output, with estimates for the calls that gave no count'],
+  ['spent', 'Spend', 'Input and output, with estimates for the calls that were not counted'],
 ]
 
 export function UsageTable({ heading, lines }: { heading: string; lines: Line[] }): ReactNode {

@@ -62,7 +62,7 @@ function Holdings({
     return (
       <Bar
         icon={branchIcon}
-        text={phase === 'removed' ? 'The worktree was removed' : "The worktree's folder is gone"}
+        text={phase === 'removed' ? 'The worktree was removed' : 'The worktree’s folder is gone'}
         detail={`${kept ? `The branch ${branch} is kept. ` : ''}The next prompt makes a new one from the project.`}
       />
     )

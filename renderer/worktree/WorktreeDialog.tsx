@@ -48,7 +48,7 @@ function CommitDialog({ row }: { row: SessionRow }): ReactNode {
     </Footer>
   )
   return (
-    <Modal title="Commit the session's work" className="dialog-small" footer={footer}>
+    <Modal title="Commit the session’s work" className="dialog-small" footer={footer}>
       <div className="stack">
         <textarea
           ref={box}
@@ -96,7 +96,7 @@ function DiscardDialog({ row, status }: LossProps): ReactNode {
     </Footer>
   )
   return (
-    <Modal title="Discard this session's work?" className="dialog-small" footer={footer}>
+    <Modal title="Discard this session’s work?" className="dialog-small" footer={footer}>
       <div className="stack">
         <Loss status={status} />
         <p>It is removed with the worktree. The conversation and your project stay as they are.</p>

@@ -24,7 +24,7 @@ export function worktreeCommands(row: SessionRow | undefined): CommandSpec[] {
     },
     {
       id: 'worktree-commit',
-      label: "Commit on the session's branch",
+      label: 'Commit on the session’s branch',
       icon: GitCommitHorizontal,
       slash: 'commit',
       argument: 'message',

@@ -1,7 +1,7 @@
 /** The parts of the window, found by the roles and names that a screen reader gets. */
-import { AxeBuilder } from '@axe-core/playwright'
 import { expect, type Locator, type Page } from '@playwright/test'
 import { MARK_LABELS, type Mark } from '../../shared/rail.ts'
+import { seriousViolations } from './axe.ts'
 
 export abstract class WindowView {
   abstract get page(): Page
@@ -55,16 +55,6 @@ export abstract class WindowView {
 
   /** Fails on any serious or critical violation that axe finds in the window as it is now. */
   async expectAccessible(): Promise<void> {
-    // Text that is fading in has less contrast than it will have.
-    const settled = `document.getAnimations().every(
-      (animation) => animation.playState !== 'running' || animation.effect.getTiming().iterations === Infinity)`
-    // waitForFunction would evaluate the text again inside the page, which the CSP refuses.
-    await expect.poll(() => this.page.evaluate(settled)).toBe(true)
-    // The default mode opens a second page, which Electron cannot do.
-    const { violations } = await new AxeBuilder({ page: this.page }).setLegacyMode().analyze()
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    expect(
-      serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
-    ).toEqual([])
+    expect(await seriousViolations(this.page)).toEqual([])
   }
 }

@@ -1,12 +1,14 @@
 import { X } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { dismissNotice, undoNotice, useNotices } from '../store/notices.ts'
 import { useStore } from '../store/store.ts'
-import { Button, IconButton } from '../ui/Button.tsx'
-import { ErrorText } from '../ui/ErrorText.tsx'
+import { Button, IconButton } from './Button.tsx'
+import { ErrorText } from './ErrorText.tsx'
 
-export function Toasts(): ReactNode {
-  const error = useStore((state) => state.toast)
+/** A dialog covers the window and holds the focus, so it shows them itself, less an error from before it. */
+export function Toasts({ inDialog = false }: { inDialog?: boolean }): ReactNode {
+  const [earlier] = useState(() => (inDialog ? useStore.getState().toast : null))
+  const error = useStore(({ toast }) => (toast === earlier ? null : toast))
   const notices = useNotices((state) => state.notices)
   return (
     <div className="toasts" aria-live="polite">
