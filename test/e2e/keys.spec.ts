@@ -25,7 +25,11 @@ async function compose(field: Locator): Promise<void> {
       })
   await devtools.send('Input.insertText', { text: '日本' })
   // Some input methods end the composition first, and only then report the key that did it.
-  await devtools.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: TAKEN })
+  await devtools.send('Input.dispatchKeyEvent', {
+    type: 'rawKeyDown',
+    key: 'Enter',
+    windowsVirtualKeyCode: TAKEN,
+  })
   await devtools.detach()
   await expect(field).toHaveValue(`${before}日本`)
   await expect(field).toBeFocused()
