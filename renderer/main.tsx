@@ -8,6 +8,7 @@ import { StrictMode } from 'react'
 import { createRoot } from 'react-dom/client'
 import { App } from './app/App.tsx'
 import { connect } from './app/connect.ts'
+import { FieldLimit } from './app/FieldLimit.tsx'
 import { leaveKeysToInputMethod } from './app/input-method.ts'
 import { ErrorBoundary } from './ui/ErrorBoundary.tsx'
 
@@ -21,5 +22,6 @@ createRoot(root).render(
     <ErrorBoundary>
       <App />
     </ErrorBoundary>
+    <FieldLimit />
   </StrictMode>,
 )

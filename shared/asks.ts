@@ -1,6 +1,10 @@
 import { z } from 'zod'
 import { type Grant, scopeSchema } from './approvals.ts'
+import { textSchema } from './input-limits.ts'
 import type { FileDiff } from './messages.ts'
+
+export const MAX_REASON_CHARS = 10_000
+export const MAX_REPLY_CHARS = 100_000
 
 export interface ApprovalRequest {
   kind: 'approval'
@@ -31,8 +35,8 @@ export type Ask = AskRequest & { id: string; callId: string }
 export const askAnswerSchema = z.discriminatedUnion('kind', [
   /** With no scope, it lasts for the one call. */
   z.object({ kind: z.literal('allow'), scope: scopeSchema.optional() }),
-  z.object({ kind: z.literal('refuse'), reason: z.string().max(10_000).optional() }),
-  z.object({ kind: z.literal('reply'), text: z.string().min(1).max(100_000) }),
+  z.object({ kind: z.literal('refuse'), reason: textSchema('reason', MAX_REASON_CHARS).optional() }),
+  z.object({ kind: z.literal('reply'), text: textSchema('reply', MAX_REPLY_CHARS).min(1) }),
 ])
 
 /** An approval takes `allow` or `refuse`; a question takes `reply` or `refuse`. */

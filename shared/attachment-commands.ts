@@ -1,7 +1,7 @@
 /** The window's commands for attachments. A null session is the window's composer that has none yet. */
 
 import { z } from 'zod'
-import { type Attachment, MAX_ATTACHMENTS } from './attachments.ts'
+import { type Attachment, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from './attachments.ts'
 
 const id = z.string().min(1).max(200)
 const path = z.string().min(1).max(32_768)
@@ -11,7 +11,7 @@ const source = z.enum(['drop', 'paste', 'pick'])
 /** Which of the composer's attachments go with a prompt. */
 export const attachmentIdsSchema = z
   .array(id)
-  .max(MAX_ATTACHMENTS, { error: `a prompt takes ${MAX_ATTACHMENTS} at most` })
+  .max(MAX_ATTACHMENTS, { error: `A prompt takes at most ${MAX_ATTACHMENTS} attachments.` })
   .optional()
 
 export const attachmentCommands = [
@@ -23,7 +23,13 @@ export const attachmentCommands = [
     session,
     source,
     name: path,
-    bytes: z.instanceof(Uint8Array),
+    bytes: z
+      .instanceof(Uint8Array)
+      .refine(
+        ({ length }) => length <= MAX_ATTACHMENT_BYTES,
+        `A file can have at most ${MAX_ATTACHMENT_BYTES / 1e6} MB.`,
+      )
+      .meta({ maxLength: MAX_ATTACHMENT_BYTES }),
   }),
   z.object({ type: z.literal('attachment.pick') }),
   z.object({ type: z.literal('attachment.pending'), session }),

@@ -1,6 +1,6 @@
 /** References to the images and documents that a session holds. The bytes are in the image store, under `hash`. */
 
-const MAX_ATTACHMENT_BYTES = 50_000_000
+export const MAX_ATTACHMENT_BYTES = 50_000_000
 export const MAX_ATTACHMENTS = 20
 export const MAX_MEGAPIXELS = 120
 /** The long side of a stored image, at most. */

@@ -1,6 +1,7 @@
 /** Instructions, skills and memory: what a session is given of them, and the commands of their pages. */
 import { z } from 'zod'
 import type { ExtensionEntry } from './extensions.ts'
+import { MAX_PROMPT_CHARS, recordSchema, textSchema } from './input-limits.ts'
 
 export const MAX_MEMORY_CHARS = 20_000
 
@@ -39,7 +40,7 @@ const scope = z.enum(['project', 'user'])
 const use = z.enum(['preload', 'mute'])
 
 /** By an entry's name. One with no choice is listed in the index. */
-export const memoryChoicesSchema = z.record(name, use)
+export const memoryChoicesSchema = recordSchema(name, use, 2_000)
 
 export type MemoryScope = z.infer<typeof scope>
 export type MemoryUse = z.infer<typeof use>
@@ -66,8 +67,8 @@ export const briefingCommands = [
     project,
     scope,
     name: name.optional(),
-    was: z.string().optional(),
-    text: z.string(),
+    was: z.string().max(MAX_PROMPT_CHARS).optional(),
+    text: textSchema('memory', MAX_MEMORY_CHARS),
   }),
   z.object({ type: z.literal('memory.delete'), project, scope, name }),
   z.object({ type: z.literal('memory.choose'), session, name, use: use.nullable() }),

@@ -14,7 +14,9 @@ import { type BriefingResults, briefingCommands, memoryChoicesSchema } from './b
 import { type BundleResults, bundleCommands } from './bundles.ts'
 import type { ErrorData } from './errors.ts'
 import type { Job, LoggedEvent, Progress } from './events.ts'
+import { helpCommands } from './help.ts'
 import { type HookResults, hookCommands } from './hooks.ts'
+import { MAX_PROMPT_CHARS, textSchema } from './input-limits.ts'
 import { type LibraryResults, type LibraryState, libraryCommands } from './library.ts'
 import {
   type LimitResults,
@@ -24,6 +26,7 @@ import {
 } from './limit-commands.ts'
 import { limitsPatchSchema } from './limits.ts'
 import { type McpResults, mcpCommands } from './mcp.ts'
+import { type MissingResults, missingCommands } from './missing.ts'
 import {
   type CatalogueModel,
   type Download,
@@ -45,13 +48,15 @@ import { type TrustResults, trustCommands } from './trust.ts'
 import { type VisionResults, visionCommands } from './vision.ts'
 import { type WorktreeResults, worktreeCommandSchema } from './worktree.ts'
 
-export const MAX_PROMPT_CHARS = 1_000_000
+export const MAX_TITLE_CHARS = 200
+export const MAX_QUERY_CHARS = 500
 
 export const UNDO_MS = 10_000
 
 const id = z.string().min(1).max(200)
 const path = z.string().min(1).max(32_768)
-const text = z.string().max(MAX_PROMPT_CHARS, { error: 'is longer than 1,000,000 characters' })
+const text = textSchema('prompt', MAX_PROMPT_CHARS, 'Shorten it, or attach it as a file.')
+const query = textSchema('search', MAX_QUERY_CHARS)
 
 function command<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape })
@@ -93,7 +98,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   ...limitCommandSchemas,
   /** Turns one tool on or off. */
   command('session.set-tool', { session: id, tool: id, on: z.boolean() }),
-  command('session.rename', { session: id, title: z.string().trim().min(1).max(200) }),
+  command('session.rename', { session: id, title: textSchema('title', MAX_TITLE_CHARS).trim().min(1) }),
   command('session.pin', { session: id, pinned: z.boolean() }),
   command('session.archive', { session: id, archived: z.boolean() }),
   /** Clears the marks of a session and its descendants without opening each. */
@@ -111,9 +116,9 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('task.retry', { session: id }),
   /** Asks where to save, and writes the file. */
   command('dialog.export', { session: id, format: z.enum(['markdown', 'json']) }),
-  command('search.messages', { query: z.string().max(500) }),
+  command('search.messages', { query }),
   /** The project's files that best match what follows an `@`, relative to the project. */
-  command('search.files', { project: path, query: z.string().max(500) }),
+  command('search.files', { project: path, query }),
   /** Recent prompts, newest first: the session's own, then those of the others. */
   command('search.prompts', { session: id.nullable() }),
   ...reviewCommands,
@@ -175,7 +180,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('sandbox.status', {}),
   ...worktreeCommandSchema.options,
   command('project.read', { project: path }),
-  command('project.update', { project: path, patch: projectPatchSchema }),
+  command('project.update', { project: path, patch: projectPatchSchema.omit({ approvals: true }) }),
   command('settings.update', { patch: settingsPatchSchema }),
   ...libraryCommands,
   /** Downloads a model of the catalogue or the hub, or goes on with it. The first chat model becomes the app's. */
@@ -192,7 +197,9 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('shell.open-link', { url: path }),
   command('shell.open-project', { session: id }),
   command('shell.open-config', {}),
-  command('clipboard.write', { text }),
+  command('clipboard.write', { text: textSchema('text', MAX_PROMPT_CHARS, 'Export the session to get it.') }),
+  ...helpCommands,
+  ...missingCommands,
 ])
 
 export type Command = z.infer<typeof commandSchema>
@@ -229,6 +236,7 @@ interface Results
     BriefingResults,
     BundleResults,
     HookResults,
+    MissingResults,
     TrustResults,
     LibraryResults,
     VisionResults,
@@ -343,6 +351,8 @@ export type Push =
   | { type: 'draft'; session: string; text: string }
   /** About the open session, unless it names a `target`. A new session may be given its `folder`. */
   | { type: 'menu'; action: MenuAction; target?: string; folder?: string }
+  /** A short message for the user. */
+  | { type: 'notice'; text: string }
   | { type: 'navigate'; session: string; key?: string }
 
 /** `window.flotilla`. */

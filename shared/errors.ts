@@ -1,5 +1,6 @@
 /**
  * - `input`: the user's value is wrong. `model`: the model file cannot be used.
+ * - `folder`: the project's folder, or the session's worktree, is not there.
  * - `endpoint`: the server is unreachable or refused. `engine`: llama.cpp failed or died.
  * - `context`: the window is full. `answer`: the model gave nothing usable.
  * - `memory`: the model has no room beside the others that are loaded.
@@ -8,6 +9,7 @@
 export type ErrorKind =
   | 'input'
   | 'model'
+  | 'folder'
   | 'endpoint'
   | 'engine'
   | 'memory'

@@ -112,6 +112,7 @@ export type SessionEvent =
   | HookActedEvent
   | ({ type: 'session-created' } & SessionOrigin)
   | { type: 'mode-changed'; mode: Mode }
+  | { type: 'project-moved'; project: string }
   /** Null is the app's model, whichever that is. */
   | { type: 'model-changed'; model: ModelChoice | null }
   | { type: 'tools-changed'; off: string[] }

@@ -2,6 +2,7 @@
 
 import { z } from 'zod'
 import type { ExtensionEntry } from './extensions.ts'
+import { toolListSchema } from './input-limits.ts'
 
 export const HOOK_EVENTS = [
   'session_start',
@@ -33,18 +34,22 @@ export const ACTIONS_AT: Record<HookEvent, HookAction[]> = {
 export const DEFAULT_TIMEOUT_SECS = 10
 export const MAX_HOOKS = 100
 
+const ID = { error: 'must be one line of up to 100 characters', abort: true }
 const TIMEOUT = { error: 'must be from 0.1 to 600 seconds' }
 const PRIORITY = { error: 'must be a whole number from -1000 to 1000' }
 
 export const hookSchema = z.strictObject({
-  id: z.string().regex(/^\S([^\p{Cc}]{0,98}\S)?$/u, { error: 'must be one line of up to 100 characters' }),
+  id: z
+    .string()
+    .max(100, ID)
+    .regex(/^\S(\P{Cc}*\S)?$/u, ID),
   event: z.enum(HOOK_EVENTS, { error: `must be one of ${HOOK_EVENTS.join(', ')}` }),
   command: z
     .string({ error: 'is missing' })
     .min(1, { error: 'is missing' })
-    .max(10_000, { error: 'is longer than 10,000 characters' })
+    .max(10_000, { error: 'is longer than 10,000 characters', abort: true })
     .regex(/^(?:[^\p{Cc}]|[\n\t])*$/u, { error: 'has a control character. Put it in single quotes' }),
-  tool: z.array(z.string()).min(1, { error: 'is empty. Name a tool, or remove it for all' }).optional(),
+  tool: toolListSchema.min(1, { error: 'is empty. Name a tool, or remove it for all' }).optional(),
   /** The highest runs first. By default 0. */
   priority: z.int(PRIORITY).min(-1000, PRIORITY).max(1000, PRIORITY).optional(),
   timeout_secs: z.number(TIMEOUT).min(0.1, TIMEOUT).max(600, TIMEOUT).optional(),

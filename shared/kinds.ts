@@ -1,12 +1,13 @@
 import { z } from 'zod'
+import { toolListSchema } from './input-limits.ts'
 import { listsTool } from './mcp.ts'
 
 /** A named overlay on a session. `tools` replaces the set, then `hide` takes from it. */
 export const kindSchema = z.strictObject({
-  description: z.string().optional(),
-  tools: z.array(z.string()).optional(),
-  hide: z.array(z.string()).optional(),
-  instructions: z.string().optional(),
+  description: z.string().max(2_000).optional(),
+  tools: toolListSchema.optional(),
+  hide: toolListSchema.optional(),
+  instructions: z.string().max(100_000).optional(),
 })
 
 export type Kind = z.infer<typeof kindSchema>

@@ -13,7 +13,7 @@ export const limitCommandSchemas = [
   z.object({
     type: z.literal('check.try'),
     project,
-    session: z.string().nullable(),
+    session: z.string().min(1).max(200).nullable(),
     mode: modeSchema,
     check: doneCheckSchema,
   }),

@@ -15,7 +15,11 @@ function whole(min: number, max: number): z.ZodInt {
 }
 
 function words(max: number): z.ZodString {
-  return z.string().trim().min(1, 'must not be empty').max(max, `must be at most ${max} characters`)
+  return z
+    .string()
+    .trim()
+    .min(1, 'must not be empty')
+    .max(max, { error: `must be at most ${max} characters`, abort: true })
 }
 
 export const tokenCeilingSchema = whole(1, 1_000_000_000_000)

@@ -1,6 +1,7 @@
 /** MCP servers: how their tools are named, and what the window asks about them. */
 import { z } from 'zod'
 import type { ExtensionEntry } from './extensions.ts'
+import { textSchema } from './input-limits.ts'
 
 /** A tool is `mcp__SERVER__TOOL`. */
 export const MCP_PREFIX = 'mcp__'
@@ -57,7 +58,7 @@ export interface McpServerView extends ExtensionEntry {
 
 const project = z.string().min(1).max(32_768).nullable()
 const entry = { project, source: z.string().min(1).max(32_768), name: z.string().max(1000) }
-const text = z.string().max(MAX_MCP_FILE_BYTES, { error: 'is longer than 1,000,000 characters' })
+const text = textSchema('text', MAX_MCP_FILE_BYTES)
 
 export const mcpCommands = [
   z.object({ type: z.literal('mcp.list'), project }),

@@ -1,5 +1,6 @@
 /** The user's notes: background for a session that starts no task. */
 import { z } from 'zod'
+import { textSchema } from './input-limits.ts'
 
 export const MAX_NOTE_CHARS = 4_000
 /** What may wait for one turn, so that a script in a loop cannot fill the window. */
@@ -31,10 +32,12 @@ export function withoutNote(notes: Note[], noteId: string | undefined): Note[] {
   return noteId === undefined ? notes : notes.filter((note) => note.noteId !== noteId)
 }
 
+export const noteTextSchema = textSchema('note', MAX_NOTE_CHARS, 'Put it in a file, and name that in a note.')
+
 const id = z.string().min(1).max(200)
 
 export const noteCommands = [
-  z.object({ type: z.literal('note.add'), session: id, text: z.string() }),
+  z.object({ type: z.literal('note.add'), session: id, text: noteTextSchema }),
   /** Takes back a note that the model has not been given. */
   z.object({ type: z.literal('note.cancel'), session: id, noteId: id }),
 ] as const

@@ -2,6 +2,7 @@
 
 import { z } from 'zod'
 import { approvalSchema } from './approvals.ts'
+import { textSchema } from './input-limits.ts'
 import { doneCheckSchema, limitsSchema, NO_LIMITS } from './limits.ts'
 import { allowancesSchema, NO_ALLOWANCES } from './sandbox.ts'
 
@@ -13,7 +14,7 @@ export const projectSettingsSchema = z.object({
   sandbox: allowancesSchema,
   approvals: z.array(approvalSchema),
   /** The command that makes a new worktree usable. Empty for none. */
-  worktree_set_up: z.string().max(10_000),
+  worktree_set_up: textSchema('set-up command', 10_000),
 })
 export const projectPatchSchema = projectSettingsSchema.partial()
 

@@ -1,5 +1,6 @@
 /** Reminders start a task later. Their events and commands, and the rules that both sides read. */
 import { z } from 'zod'
+import { textSchema } from './input-limits.ts'
 import { describeDue, type Schedule, scheduleSchema, type Timing } from './schedule.ts'
 import type { SessionState } from './session-state.ts'
 import type { SettingsPatch } from './settings.ts'
@@ -75,6 +76,11 @@ export function describeNextReminder(state: SessionState): string | null {
 const session = z.string().min(1).max(200)
 
 export const reminderCommands = [
-  z.object({ type: z.literal('reminder.set'), session, text: z.string(), schedule: scheduleSchema }),
+  z.object({
+    type: z.literal('reminder.set'),
+    session,
+    text: textSchema('reminder', MAX_REMINDER_CHARS),
+    schedule: scheduleSchema,
+  }),
   z.object({ type: z.literal('reminder.cancel'), session, id: z.int() }),
 ] as const

@@ -1,5 +1,6 @@
 /** What a session has changed in its folder, and the ways to take it back. */
 import { z } from 'zod'
+import { textSchema } from './input-limits.ts'
 import type { SessionState } from './session-state.ts'
 
 /** What the file history keeps of commands' changes. A file tool's change is always kept. */
@@ -146,6 +147,9 @@ export function isRisky({ verdict }: UndoFile): boolean {
   return verdict === 'overlap' || verdict === 'unsure'
 }
 
+const MAX_UNDO_FILES = 100_000
+export const MAX_COMMENT_CHARS = 20_000
+
 const id = z.string().min(1).max(200)
 const path = z.string().min(1).max(32_768)
 
@@ -162,8 +166,8 @@ const undoChoiceSchema = z.object({
   /** For a prompt. */
   scope: z.enum(['both', 'files', 'conversation']).default('both'),
   /** Files that stay as they are, and risky files that are put back all the same. */
-  skip: z.array(path).default([]),
-  force: z.array(path).default([]),
+  skip: z.array(path).max(MAX_UNDO_FILES).default([]),
+  force: z.array(path).max(MAX_UNDO_FILES).default([]),
 })
 export type UndoChoice = z.infer<typeof undoChoiceSchema>
 
@@ -174,7 +178,7 @@ const commentSchema = z.object({
   removed: z.boolean(),
   line: z.int().min(0),
   code: z.string().max(1_000),
-  text: z.string().max(20_000, { error: 'is longer than 20,000 characters' }),
+  text: textSchema('comment', MAX_COMMENT_CHARS),
 })
 export type LineComment = z.infer<typeof commentSchema>
 
@@ -185,7 +189,13 @@ export const reviewCommands = [
   z.object({ type: z.literal('review.open'), session: id, path, line: z.int().min(1).optional() }),
   z.object({ type: z.literal('review.comments'), session: id }),
   /** Keeps the comments that have not been sent. */
-  z.object({ type: z.literal('review.save-comments'), session: id, comments: z.array(commentSchema) }),
+  z.object({
+    type: z.literal('review.save-comments'),
+    session: id,
+    comments: z
+      .array(commentSchema)
+      .max(1_000, 'A review has at most 1,000 comments. Send these before you write more.'),
+  }),
   z.object({ type: z.literal('undo.preview'), session: id, target: undoTargetSchema }),
   /** Changes nothing if a risky file is neither skipped nor forced. */
   z.object({

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { toolListSchema } from './input-limits.ts'
 import { TOOL_NAMES } from './kinds.ts'
 import { isMcpPattern } from './mcp.ts'
 
@@ -7,7 +8,7 @@ export const VERDICTS = ['allow', 'ask', 'deny'] as const
 /** A rule matches a call when all of its `tool`, `command` and `path` do. */
 export const ruleSchema = z.strictObject({
   id: z.string().min(1).max(100),
-  tool: z.array(z.string()).optional(),
+  tool: toolListSchema.optional(),
   /** A regex, tried on each command of a line. */
   command: z.string().min(1).max(2000).optional(),
   /** A glob, relative to the project. */

@@ -1,11 +1,12 @@
 /** What both sides know of the sandbox that commands run in. */
 import { z } from 'zod'
+import { tooLong } from './input-limits.ts'
 
 const ABSOLUTE = /^(\/|~\/|~$|[a-z]:[\\/])/i
 
 export const allowedPathSchema = z
   .string()
-  .max(4096, 'The path is too long.')
+  .max(4096, { error: tooLong('path', 4096), abort: true })
   .regex(ABSOLUTE, 'Give a whole path, which starts with / or ~/.')
   .regex(/^\P{Cc}*$/u, 'The path holds a control character.')
 

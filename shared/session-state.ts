@@ -204,8 +204,10 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
   switch (event.type) {
     case 'session-created':
       return { ...payloadOf(event), createdAt: event.at, activeAt: event.at }
-    case 'mode-changed':
     case 'model-changed':
+      return { model: event.model, task: state.task && withoutModelFlags(state.task) }
+    case 'mode-changed':
+    case 'project-moved':
     case 'memories-chosen':
     case 'worktree-changed':
     case 'pinned':
@@ -352,6 +354,13 @@ function changeOf(state: SessionState, event: LoggedEvent): Partial<SessionState
     case 'tool-started':
       return {}
   }
+}
+
+/** Resume keeps the command line's flags, which would overrule the model that the user has chosen since. */
+function withoutModelFlags(task: TaskState): TaskState {
+  if (task.settings === undefined) return task
+  const { model: _model, endpoint: _endpoint, ...settings } = task.settings
+  return { ...task, settings }
 }
 
 function without(queue: Prompt[], promptId: string): Prompt[] {

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { hookSchema } from './hooks.ts'
+import { hookSchema, MAX_HOOKS } from './hooks.ts'
+import { MAX_LINE_CHARS, recordSchema, toolListSchema } from './input-limits.ts'
 import { kindSchema } from './kinds.ts'
 import { tokenCeilingSchema } from './limits.ts'
 import { ruleSchema } from './rules.ts'
@@ -20,9 +21,12 @@ function autoOr(min: number, max: number) {
 /** The keys of `config.yaml`. */
 const fields = {
   /** A GGUF file's path or, with `endpoint`, the server's name for its model. */
-  model: z.string().min(1).nullable(),
+  model: z.string().min(1).max(MAX_LINE_CHARS).nullable(),
   /** An OpenAI-style base URL. While it is set, it stands in for a local model. */
-  endpoint: z.url({ protocol: /^https?$/, error: 'must be an http:// or https:// address' }).nullable(),
+  endpoint: z
+    .url({ protocol: /^https?$/, error: 'must be an http:// or https:// address' })
+    .max(2_000)
+    .nullable(),
   /** The window, in tokens for each slot. */
   context: autoOr(512, 4_194_304),
   slots: autoOr(1, 32),
@@ -81,10 +85,10 @@ const fields = {
   /** The accelerator that opens the quick box from anywhere, or `off`. */
   quick_shortcut: z.string().min(1).max(100),
   /** Tools that no child inherits. */
-  children_hide: z.array(z.string()),
-  kinds: z.record(z.string(), kindSchema),
-  rules: z.array(ruleSchema),
-  hooks: z.array(hookSchema),
+  children_hide: toolListSchema,
+  kinds: recordSchema(z.string().max(120), kindSchema, 100),
+  rules: z.array(ruleSchema).max(1_000),
+  hooks: z.array(hookSchema).max(MAX_HOOKS),
 }
 
 export const settingsSchema = z.object(fields)

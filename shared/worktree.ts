@@ -13,6 +13,12 @@ export const repositorySchema = z.object({
   gitDir: path,
   /** From the top to the project, with a closing slash. Empty when the project is the top. */
   prefix: z.string().max(32_768),
+  /** Set once the repository has moved: the name that its worktree's folder keeps. */
+  rootName: z
+    .string()
+    .max(255)
+    .regex(/^(?!\.\.?$)[^/\\]+$/)
+    .optional(),
 })
 export type Repository = z.infer<typeof repositorySchema>
 
@@ -77,7 +83,7 @@ export interface WorktreeEntry {
   problem: string | null
 }
 
-const id = z.string().regex(/^\w{1,64}$/, { error: 'is not the id of a session' })
+const id = z.string().max(64).regex(/^\w+$/, { error: 'is not the id of a session' })
 
 function command<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
   return z.object({ type: z.literal(type), ...shape })

@@ -3,6 +3,7 @@ import manifest from '../../package.json' with { type: 'json' }
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import { MODES } from '../../shared/settings.ts'
 import { EXIT } from './exit-status.ts'
+import { checkArguments } from './input.ts'
 import { listSessions, showSession } from './inspect.ts'
 import { addModelCommands } from './models.ts'
 import { note } from './note.ts'
@@ -21,13 +22,17 @@ const program = new Command('flotilla')
   .configureOutput({
     outputError: (text, write) => write(`${oneLine(text.replace(/^error:/, 'flotilla:'))}\n`),
   })
+  .hook('preAction', (_program, command) => checkArguments(command))
   .exitOverride()
 
 program
   .command('run')
   .description('run one task')
   .argument('<prompt>', 'the task, or "-" to read it from standard input')
-  .option('--cwd <dir>', 'the project (default: the current folder)')
+  .option(
+    '--cwd <dir>',
+    "the project (default: the current folder); with --session, a lost project's new place",
+  )
   .option('--model <file|name>', "a GGUF file or a model in the library (default: the app's)")
   .option(
     '--endpoint <url>',

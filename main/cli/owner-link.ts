@@ -8,7 +8,7 @@ import { runWorktreeCommand } from '../fleet/worktree-commands.ts'
 import { attendTask } from '../handover/attend.ts'
 import { type AppLink, reachApp } from '../handover/client.ts'
 import type { Control, TaskRequest, Update } from '../handover/protocol.ts'
-import { stageImages } from '../handover/task-images.ts'
+import { stageTask } from '../handover/stage-task.ts'
 
 export interface OwnerLink {
   /** `hear` gets null if the owner goes away. Returns the function that controls the task. */
@@ -40,7 +40,7 @@ export async function linkToOwner(dataDir: string): Promise<OwnerLink> {
 function throughCore(core: Core): OwnerLink {
   return {
     run(task, update) {
-      const attending = stageImages(core.fleet, task)
+      const attending = stageTask(core.fleet, task)
         .then((staged) => attendTask(core.fleet, staged, { update, alone: true }))
         .catch((error: unknown) => void update({ type: 'refused', error: toErrorData(error) }))
       return (control) => void attending.then((attendance) => attendance?.control(control))

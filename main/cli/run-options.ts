@@ -1,12 +1,11 @@
-import { text as readAll } from 'node:stream/consumers'
 import { MAX_ATTACHMENTS } from '../../shared/attachments.ts'
 import { type MemoryChoices, memoryChoicesSchema } from '../../shared/briefing.ts'
-import { MAX_PROMPT_CHARS } from '../../shared/commands.ts'
 import { FlotillaError } from '../../shared/errors.ts'
+import { MAX_PROMPT_CHARS, parseInput } from '../../shared/input-limits.ts'
 import { CHAT_KIND } from '../../shared/kinds.ts'
 import { type Mode, type SettingsPatch, settingsPatchSchema } from '../../shared/settings.ts'
 import { checkProject } from '../fleet/project.ts'
-import type { TaskRequest } from '../handover/protocol.ts'
+import { type TaskRequest, taskSchema } from '../handover/protocol.ts'
 import { checkGguf } from '../models/gguf-check.ts'
 import { ModelLibrary } from '../models/library.ts'
 import { quoted } from '../settings/config-kinds.ts'
@@ -16,6 +15,7 @@ import { SettingsFile } from '../settings/settings-file.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
 import { currentOwner } from '../store/owner.ts'
 import { findRepository } from '../workspace/worktrees/repository.ts'
+import { readInput } from './input.ts'
 import { type LimitOptions, limitFlags } from './limit-options.ts'
 
 export interface RunOptions extends LimitOptions {
@@ -55,7 +55,8 @@ export async function taskRequest(
   const apiKey = process.env.FLOTILLA_API_KEY || (endpoint === undefined ? undefined : '')
   const worktree = options.worktree ? await repositoryFor(project, options) : undefined
   const images = imagePaths(options)
-  return {
+  // The app would only hang up on a task that passes a limit.
+  return parseInput(taskSchema, {
     text: await promptText(prompt, images.length > 0),
     images,
     project,
@@ -67,7 +68,7 @@ export async function taskRequest(
     limits,
     memories: memoryChoices(options),
     apiKey,
-  }
+  })
 }
 
 function memoryChoices({ preloadMemory = [], muteMemory = [] }: RunOptions): MemoryChoices {
@@ -80,7 +81,8 @@ function memoryChoices({ preloadMemory = [], muteMemory = [] }: RunOptions): Mem
       ...muteMemory.map((name) => [name, 'mute']),
     ]),
   )
-  if (!choices.success) throw new FlotillaError('input', "A memory's name has 1 to 255 characters.")
+  if (!choices.success)
+    throw new FlotillaError('input', 'Up to 2,000 memories can be named, each with 1 to 255 characters.')
   return choices.data
 }
 
@@ -110,10 +112,8 @@ function imagePaths({ image = [] }: RunOptions): string[] {
 }
 
 async function promptText(argument: string, hasImages: boolean): Promise<string> {
-  const text = argument === '-' ? (await readAll(process.stdin)).trim() : argument
+  const text = argument === '-' ? await readInput(process.stdin, 'prompt', MAX_PROMPT_CHARS) : argument
   if (text.trim() === '' && !hasImages) throw new FlotillaError('input', 'The prompt is empty.')
-  if (text.length > MAX_PROMPT_CHARS)
-    throw new FlotillaError('input', 'The prompt is longer than 1,000,000 characters.')
   return text
 }
 

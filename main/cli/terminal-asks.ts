@@ -1,6 +1,6 @@
 import { createInterface, type Interface } from 'node:readline'
 import { describeGrant, type Grant } from '../../shared/approvals.ts'
-import type { Ask, AskAnswer } from '../../shared/asks.ts'
+import { type Ask, type AskAnswer, askAnswerSchema } from '../../shared/asks.ts'
 import { printable } from './plain-text.ts'
 
 const NOBODY: AskAnswer = {
@@ -77,9 +77,15 @@ export class TerminalAsks {
   }
 
   #answer(answerTo: (ask: Ask) => AskAnswer): void {
-    const open = this.#waiting.shift()
+    const [open] = this.#waiting
     if (open === undefined) return
-    this.#send({ session: open.session, askId: open.ask.id, answer: answerTo(open.ask) })
+    const { data: answer, error } = askAnswerSchema.safeParse(answerTo(open.ask))
+    if (answer === undefined) {
+      write(`${error?.issues[0]?.message}\n> `)
+      return
+    }
+    this.#waiting.shift()
+    this.#send({ session: open.session, askId: open.ask.id, answer })
     this.#askNext()
   }
 }

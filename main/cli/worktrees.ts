@@ -1,6 +1,7 @@
 /** `flotilla worktree …`. The data folder's owner does the work: the app if it runs, else this process. */
 import type { Command } from 'commander'
 import { FlotillaError } from '../../shared/errors.ts'
+import { excessOf } from '../../shared/input-limits.ts'
 import {
   describeHoldings,
   type WorktreeCommand,
@@ -63,7 +64,7 @@ function checked(command: WorktreeCommand): WorktreeCommand {
   const [issue] = error.issues
   throw new FlotillaError(
     'input',
-    `The ${issue?.path[0] === 'session' ? 'argument' : 'message'} ${issue?.message}.`,
+    `The ${issue?.path[0] === 'session' ? 'argument' : 'message'} ${excessOf(issue) ?? issue?.message}.`,
   )
 }
 

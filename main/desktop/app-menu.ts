@@ -1,4 +1,4 @@
-import { app, Menu, type MenuItemConstructorOptions, shell } from 'electron'
+import { app, Menu, type MenuItemConstructorOptions } from 'electron'
 import type { MenuAction } from '../../shared/commands.ts'
 import { type ControlState, type Controls, fleetItems, quickItem } from './fleet-controls.ts'
 
@@ -6,7 +6,7 @@ import { type ControlState, type Controls, fleetItems, quickItem } from './fleet
 export function installAppMenu(
   act: (action: MenuAction) => void,
   controls: Controls,
-  dataDir: string,
+  help: MenuItemConstructorOptions,
 ): (state: ControlState) => void {
   const mac = process.platform === 'darwin'
   const item = (label: string, action: MenuAction, accelerator?: string): MenuItemConstructorOptions => ({
@@ -96,13 +96,7 @@ export function installAppMenu(
       ],
     },
     ...(mac ? [{ role: 'windowMenu' } as const] : []),
-    {
-      role: 'help',
-      submenu: [
-        { label: 'Open Data Folder', click: () => void shell.openPath(dataDir) },
-        ...(mac ? [] : [{ role: 'about' } as const]),
-      ],
-    },
+    help,
   ]
   const menu = Menu.buildFromTemplate(template)
   Menu.setApplicationMenu(menu)

@@ -45,10 +45,6 @@ export function createWindow({
         : []
     if (roles.length > 0) Menu.buildFromTemplate(roles.map((role) => ({ role }))).popup({ window })
   })
-  webContents.on('render-process-gone', (_event, { reason }) => {
-    log.error(`The renderer ended: ${reason}`)
-    if (reason !== 'clean-exit' && reason !== 'launch-failed') webContents.reload()
-  })
   window.once('ready-to-show', () => {
     if (maximized) window.maximize()
     window.show()

@@ -10,6 +10,7 @@ import {
   type ResultOf,
 } from '../../shared/commands.ts'
 import { FlotillaError, toErrorData } from '../../shared/errors.ts'
+import { parseInput } from '../../shared/input-limits.ts'
 import { isPage } from './page.ts'
 import type { Viewer } from './viewer.ts'
 
@@ -26,7 +27,7 @@ export function serveCommands(handlers: Handlers, viewerOf: (sender: WebContents
         const viewer = viewerOf(sender)
         if (viewer === null || !isPage(senderFrame))
           throw new FlotillaError('input', 'Only a Flotilla window may send commands.')
-        const command = parse(message)
+        const command = parseInput(commandSchema, message)
         const handler = handlers[command.type] as (command: Command, viewer: Viewer) => unknown
         return { ok: true, value: await handler(command, viewer) }
       } catch (error) {
@@ -35,11 +36,4 @@ export function serveCommands(handlers: Handlers, viewerOf: (sender: WebContents
       }
     },
   )
-}
-
-function parse(message: unknown): Command {
-  const parsed = commandSchema.safeParse(message)
-  if (parsed.success) return parsed.data
-  const [issue] = parsed.error.issues
-  throw new FlotillaError('input', `${String(issue?.path.at(-1) ?? 'The command')}: ${issue?.message}`)
 }

@@ -15,6 +15,7 @@ import {
 } from '../extensions/mcp/document.ts'
 import { readEntry } from '../extensions/mcp/entry.ts'
 import { changeFile, PROJECT_FILES, readText, userFile } from '../extensions/mcp/files.ts'
+import { checkProject } from '../fleet/project.ts'
 import type { Handlers } from './ipc.ts'
 import type { Windows } from './windows.ts'
 
@@ -33,6 +34,8 @@ export function mcpCommands({ fleet }: Core, windows: Windows, dataDir: string):
 
   function checked({ project, source }: Place): string {
     const ofProject = project === null ? [] : PROJECT_FILES.map((path) => join(project, path))
+    // Saving the file would make a lost project's folder again.
+    if (project !== null && source !== own) checkProject(project)
     if ([own, ...ofProject].includes(source)) return source
     throw new FlotillaError('input', `${source} is not a file of MCP servers.`)
   }

@@ -78,7 +78,7 @@ export function modelCommands(core: Core, state: AppStatePublisher): Pick<Handle
     },
     async 'model.remove'({ path }) {
       const listed = isAppsModelListed()
-      await library.remove(path)
+      await library.remove(path, (leaving) => engines.release(leaving))
       if (listed && !isAppsModelListed()) await update({ model: null })
     },
     async 'model.configure'({ path, settings }) {

@@ -4,6 +4,7 @@ import { installAppMenu } from './app-menu.ts'
 import type { AppStatePublisher } from './app-state.ts'
 import { startBadge } from './badge.ts'
 import type { ControlState, Controls } from './fleet-controls.ts'
+import { helpMenu } from './help.ts'
 import { KeepAwake } from './keep-awake.ts'
 import { LoginItem } from './login-item.ts'
 import { Notifier } from './notifier.ts'
@@ -36,7 +37,7 @@ export function startPresence(
     paused: fleet.paused,
     canUnload: engines.inMemory().some(({ loaded }) => loaded?.busySlots === 0),
   })
-  const updateMenu = installAppMenu((action) => windows.act(action), controls, dataDir)
+  const updateMenu = installAppMenu((action) => windows.act(action), controls, helpMenu(core))
   const tray = new FleetTray(windows, controls)
   const setBadge = startBadge()
   const notifier = new Notifier((session) => windows.revealSession(session))

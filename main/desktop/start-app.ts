@@ -8,11 +8,13 @@ import { apiCommands } from './api-commands.ts'
 import { AppStatePublisher } from './app-state.ts'
 import { attachmentCommands } from './attachment-commands.ts'
 import { briefingCommands } from './briefing-commands.ts'
+import { helpCommands } from './help.ts'
 import { hookCommands } from './hook-commands.ts'
 import { serveCommands } from './ipc.ts'
 import { limitCommands } from './limit-commands.ts'
 import { startedAtLogin } from './login-item.ts'
 import { mcpCommands } from './mcp-commands.ts'
+import { missingCommands } from './missing-commands.ts'
 import { modelCommands, startLibrary } from './model-commands.ts'
 import { followPower } from './power.ts'
 import { startPresence } from './presence.ts'
@@ -66,6 +68,8 @@ export async function startApp(dataDir: string): Promise<void> {
       ...windowCommands(core, windows),
       ...modelCommands(core, state),
       ...systemCommands(core),
+      ...helpCommands(core),
+      ...missingCommands(core, state),
     },
     (sender) => windows.viewerOf(sender),
   )

@@ -5,6 +5,12 @@ import type { Session } from '../fleet/session.ts'
 
 export type WindowRole = AppState['window']
 
+/** What a page that replaces a crashed one is told. */
+interface Reload {
+  notice: string
+  withoutSession: boolean
+}
+
 /** One window's view of the fleet: the session that it has open, and whether that counts as shown. */
 export class Viewer {
   readonly window: BrowserWindow
@@ -14,6 +20,7 @@ export class Viewer {
   #leave: (() => void) | null = null
   /** What the menus and the tray asked of a page that was still loading. Null once it listens. */
   #waiting: Push[] | null = []
+  #reload: Reload | null = null
 
   constructor(window: BrowserWindow, role: WindowRole) {
     this.window = window
@@ -51,14 +58,21 @@ export class Viewer {
     }
   }
 
+  afterReload(reload: Reload): void {
+    this.#reload = reload
+  }
+
   /** The page has subscribed. */
   sync(state: Omit<AppState, 'window'>): void {
     const waiting = this.#waiting ?? []
     this.#waiting = null
-    const lastOpen =
-      waiting.some((push) => this.#leadsAway(push)) || this.role.kind !== 'main' ? null : state.lastOpen
+    const reload = this.#reload
+    this.#reload = null
+    const elsewhere = reload?.withoutSession || waiting.some((push) => this.#leadsAway(push))
+    const lastOpen = elsewhere || this.role.kind !== 'main' ? null : state.lastOpen
     this.push({ type: 'app', state: { ...state, lastOpen, window: this.role } })
     for (const push of waiting) this.push(push)
+    if (reload) this.push({ type: 'notice', text: reload.notice })
   }
 
   open(session: Session | null): void {

@@ -5,6 +5,7 @@ import type { MenuAction, Push } from '../../shared/commands.ts'
 import type { Store } from '../store/store.ts'
 import { createWindow } from './create-window.ts'
 import { createQuickWindow } from './quick-window.ts'
+import { watchRenderer } from './renderer-watch.ts'
 import { Viewer, type WindowRole } from './viewer.ts'
 import { rememberBounds, savedBounds } from './window-bounds.ts'
 
@@ -85,6 +86,7 @@ export class Windows {
   #add(window: BrowserWindow, role: WindowRole): Viewer {
     const viewer = new Viewer(window, role)
     this.#viewers.add(viewer)
+    watchRenderer(viewer)
     window.on('closed', () => this.#viewers.delete(viewer))
     if (role.kind === 'quick') window.on('blur', () => viewer.inDialog || window.close())
     return viewer

@@ -125,6 +125,18 @@ export class Engines {
     await Promise.all(free.map(([key, { engine, tasks }]) => (tasks > 0 ? engine.close() : this.#drop(key))))
   }
 
+  /** Unloads these files, which are about to leave the library. It refuses while a task has one. */
+  async release(paths: string[]): Promise<void> {
+    const leaving = [...this.#residents].filter(([, { engine }]) => paths.includes(engine.settings.path))
+    const [, used] = leaving.find(([, { tasks }]) => tasks > 0) ?? []
+    if (used)
+      throw new FlotillaError(
+        'input',
+        `${used.name} is in use. Stop the tasks that run on it, then remove it.`,
+      )
+    await Promise.all(leaving.map(([key]) => this.#drop(key)))
+  }
+
   async close(): Promise<void> {
     const engines = [...this.#endpoints.values(), ...this.#local().map(({ engine }) => engine)]
     await Promise.all(engines.map((engine) => engine.close()))

@@ -1,6 +1,7 @@
 /** Memory: a Markdown file an entry, in the data folder, for the user and for each project. */
 import { createHash } from 'node:crypto'
-import { readdir, rm } from 'node:fs/promises'
+import { existsSync } from 'node:fs'
+import { cp, readdir, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { MAX_MEMORY_CHARS, type MemoryEntry, type MemoryScope } from '../../shared/briefing.ts'
 import { FlotillaError } from '../../shared/errors.ts'
@@ -82,6 +83,15 @@ export function deleteMemory(places: Places, scope: MemoryScope, name: string): 
   })
 }
 
+/** For a project that has moved. An entry that the new place has by that name stays as it is. */
+export function carryMemories(dataDir: string, from: string, to: string): Promise<void> {
+  return inTurn(async () => {
+    const old = await folderOf({ dataDir, project: from }, 'project')
+    const next = await folderOf({ dataDir, project: to }, 'project')
+    if (old !== next && existsSync(old)) await cp(old, next, { recursive: true, force: false })
+  })
+}
+
 function inTurn<Value>(change: () => Promise<Value>): Promise<Value> {
   const done = lastChange.then(change).catch((cause: unknown) => {
     throw cause instanceof FlotillaError ? cause : refusal(`Memory was not changed: ${causeOf(cause)}.`)
@@ -102,7 +112,10 @@ function freeName(wanted: string, entries: MemoryEntry[]): string {
   return name
 }
 
-async function folderOf({ dataDir, project }: Places, scope: MemoryScope): Promise<string> {
+async function folderOf(
+  { dataDir, project }: Pick<Places, 'dataDir' | 'project'>,
+  scope: MemoryScope,
+): Promise<string> {
   if (scope === 'user') return join(dataDir, 'memory', 'user')
   if (project === null) throw refusal('Choose the project that this memory is for.')
   const real = await realPath(project)

@@ -24,6 +24,7 @@ import { Histories } from './histories.ts'
 import type { FleetEvent, FleetHost, SessionHost } from './host.ts'
 import { findKind } from './kinds.ts'
 import { checkProject } from './project.ts'
+import { isQueueHeld } from './queue.ts'
 import { Session } from './session.ts'
 import { planWorktree } from './session-worktree.ts'
 import type { SendOptions } from './tasks.ts'
@@ -271,6 +272,7 @@ export class Fleet {
   /** Starts the prompts that were accepted but never began. Those behind an interrupted task wait with it. */
   startQueued(): void {
     for (const { log, tasks } of this.sessions()) {
+      if (isQueueHeld(log.state)) continue
       const outcome = log.state.task?.outcome
       if (outcome?.outcome !== 'failed' || outcome.error.kind !== 'interrupted') tasks.startNext()
     }

@@ -48,6 +48,25 @@ export class Histories {
     if (this.of(session).markSweep()) this.#sweep(projectKey(session), session.parent)
   }
 
+  /** Copies a tree's versions to another project's history. `record` logs the move, before any sweep there can run. */
+  async move(root: Session, project: string, record: () => Promise<void>): Promise<void> {
+    const oldKey = projectKey(root)
+    const [old, next] = [this.#byKey(oldKey), this.#byKey(keyOf(project))]
+    try {
+      await next.inTurn(async () => {
+        for (const hash of this.#hashesOf(root.tree.map(({ id }) => id))) {
+          const bytes = await old.objects.get(hash)
+          if (bytes) await next.objects.put(hash, bytes).then(() => next.objects.flush(hash))
+        }
+        await record()
+      })
+    } finally {
+      // The copies on one side are no session's now.
+      const spare = projectKey(root) === oldKey ? keyOf(project) : oldKey
+      if (this.#byKey(spare).markSweep()) this.#sweep(spare)
+    }
+  }
+
   sweepIfDue(session: Session): void {
     if (this.of(session).sweepDue) this.#sweep(projectKey(session))
   }
@@ -66,13 +85,17 @@ export class Histories {
     const history = this.#byKey(key)
     const sweep = history.inTurn(async () => {
       const ids = [...this.#sessions.values()].filter((each) => projectKey(each) === key).map(({ id }) => id)
-      const versions = this.#host.store.files
-        .of(ids)
-        .flatMap(({ changes }) => changes.flatMap(({ before, after }) => [before, after]))
-      await history.sweep(new Set(versions.flatMap((version) => version?.hash ?? [])))
+      await history.sweep(this.#hashesOf(ids))
       await parent?.changes.count()
     })
     this.later(sweep)
+  }
+
+  #hashesOf(ids: string[]): Set<string> {
+    const versions = this.#host.store.files
+      .of(ids)
+      .flatMap(({ changes }) => changes.flatMap(({ before, after }) => [before, after]))
+    return new Set(versions.flatMap((version) => version?.hash ?? []))
   }
 
   #byKey(key: string): ProjectHistory {

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import type { Site } from '../../shared/trust.ts'
@@ -18,7 +18,22 @@ export function siteOf({ log: { state }, folder }: Session): Site | null {
 
 export function checkProject(path: string): void {
   const problem = problemOf(path)
-  if (problem) throw new FlotillaError('input', `The project folder ${path} ${problem}.`)
+  if (problem) throw new FlotillaError('folder', `The project folder ${path} ${problem}.`)
+}
+
+export function isLost(project: string): boolean {
+  return problemOf(project) !== null
+}
+
+/** For a task under way, which must not go on in a folder that has gone, nor make it again by writing in it. */
+export function checkFolders({ log, lineage }: Session): void {
+  if (log.state.project !== null) checkProject(log.state.project)
+  const worktree = worktreeOf(lineage)
+  if (worktree?.phase === 'ready' && !existsSync(worktree.root))
+    throw new FlotillaError(
+      'folder',
+      `The worktree ${worktree.root} has been deleted or moved. The next task makes a new one from the project.`,
+    )
 }
 
 function problemOf(path: string): string | null {

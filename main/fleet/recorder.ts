@@ -6,6 +6,7 @@ import type { Pending, ProjectHistory } from '../workspace/history/project-histo
 import { isSame, keep, snapshotAt } from '../workspace/history/versions.ts'
 import { gapOf, type Recorded, type Watch, type Watcher } from '../workspace/history/watch.ts'
 import { shownPath } from '../workspace/paths.ts'
+import { checkFolders } from './project.ts'
 import type { Session } from './session.ts'
 
 type End = () => Promise<void>
@@ -27,6 +28,8 @@ export class Recorder {
   }
 
   async track<Value>(deed: Deed, signal: AbortSignal, act: () => Promise<Value>): Promise<Value> {
+    // It may have gone while the call waited for its approval.
+    checkFolders(this.#session)
     const cause = this.#session.log.state.headId
     try {
       return await ('path' in deed

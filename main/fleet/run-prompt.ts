@@ -7,7 +7,7 @@ import { briefer } from './briefing.ts'
 import { conversationOf } from './conversation-of.ts'
 import { inboxOf } from './inbox.ts'
 import { leadIn } from './lead-in.ts'
-import { checkProject } from './project.ts'
+import { checkFolders, checkProject } from './project.ts'
 import { offerAttachmentTools } from './prompt-attachments.ts'
 import { mendConversation } from './recovery.ts'
 import type { Session } from './session.ts'
@@ -31,6 +31,12 @@ export async function runPrompt(
       await host.battery.pass(session, signal)
       await host.gate.pass(signal)
     } while (host.battery.holds(session) && !signal.aborted)
+    try {
+      if (!prompt.compact) checkFolders(session)
+    } catch (error) {
+      // As with a stop, the reply's other calls still get their results.
+      controller.abort(error)
+    }
   }
   try {
     const { settings: stored, error } = host.settings()
@@ -90,10 +96,11 @@ export async function runPrompt(
       { onNotice: (text) => log.record({ type: 'engine-notice', text }) },
     )
   } catch (error) {
-    const stop = stopOf(signal.aborted ? signal.reason : error)
+    const cause: unknown = signal.aborted ? signal.reason : error
+    const stop = stopOf(cause)
     if (stop) outcome = { outcome: 'stopped', ...stop }
-    else
-      outcome = signal.aborted ? { outcome: 'cancelled' } : { outcome: 'failed', error: toErrorData(error) }
+    else if (signal.aborted && !(cause instanceof FlotillaError)) outcome = { outcome: 'cancelled' }
+    else outcome = { outcome: 'failed', error: toErrorData(cause) }
   }
   if (hooks) await hooks.afterTask(outcome)
   endWatch()

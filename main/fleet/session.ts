@@ -64,7 +64,7 @@ export class Session {
     return this.log.id
   }
 
-  /** Where its tools work: in its worktree or its root's, else in the project. It never changes. A chat has none. */
+  /** Where its tools work: in its worktree or its root's, else in the project. A chat has none. */
   get folder(): string | null {
     return worktreeOf(this.lineage)?.folder ?? this.log.state.project
   }
@@ -213,6 +213,8 @@ export class Session {
   }
 
   #onEvent(event: LoggedEvent): void {
+    if (event.type === 'project-moved') this.#toolbox = null
+    if (event.type === 'model-changed') this.tasks.forgetKey()
     this.#followCalls(event)
     this.limits.onEvent(event)
     noteCreated(this, event)

@@ -5,6 +5,7 @@ import type { Outcome, Prompt, SessionEvent } from '../../shared/events.ts'
 import { isRunning } from '../../shared/session-state.ts'
 import { isClean } from '../../shared/transcript.ts'
 import { conversationOf } from './conversation-of.ts'
+import { checkRoom, isQueueHeld } from './queue.ts'
 import { APP_DIED, APP_QUIT, mendConversation, payOpenCall } from './recovery.ts'
 import { runPrompt } from './run-prompt.ts'
 import type { Session } from './session.ts'
@@ -67,6 +68,8 @@ export class Tasks {
     if (this.#closing) throw new FlotillaError('input', 'Flotilla is quitting, so the prompt was not sent.')
     if (this.#session.deleted)
       throw new FlotillaError('input', 'The session has been deleted, so the prompt was not sent.')
+    // Resume must work on a queue that is full and waiting.
+    if (!options.first || this.running !== null) checkRoom(this.#session.log.state.queue, text)
     const promptId = randomUUID()
     if (apiKey !== undefined) this.#apiKeys.set(promptId, apiKey)
     this.starting = true
@@ -116,6 +119,11 @@ export class Tasks {
   ): void {
     const settings = this.#session.log.state.task?.settings
     this.send(text, { first: true, steer: true, ...options, settings, apiKey: this.#lastApiKey })
+  }
+
+  /** The last task's key is for its own server, not for the one that the user has chosen since. */
+  forgetKey(): void {
+    this.#lastApiKey = undefined
   }
 
   /** Stops the running task, and all the work of the descendants. */
@@ -180,7 +188,7 @@ export class Tasks {
     // A queue that cannot be written to would only fail again.
     const stored = session.log.recordAnyway(this.#endOf(outcome), ...seen)
     session.setProgress(null)
-    if (stored && started) this.startNext()
+    if (stored && started && !isQueueHeld(session.log.state)) this.startNext()
   }
 
   #endOf(outcome: Outcome): SessionEvent {

@@ -4,13 +4,14 @@ import { randomUUID } from 'node:crypto'
 import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
+import { counted, parseInput } from '../../shared/input-limits.ts'
 import type { UserMessage } from '../../shared/messages.ts'
 import {
-  MAX_NOTE_CHARS,
   MAX_WAITING_CHARS,
   MAX_WAITING_NOTES,
   noteForModel,
   noteIn,
+  noteTextSchema,
 } from '../../shared/notes.ts'
 import { shownMessages } from '../../shared/shown-messages.ts'
 import type { Session } from './session.ts'
@@ -19,13 +20,7 @@ import type { Session } from './session.ts'
 export function checkNote(words: string): string {
   const text = words.trim().toWellFormed()
   if (text === '') throw new FlotillaError('input', 'The note is empty.')
-  if (text.length > MAX_NOTE_CHARS) {
-    throw new FlotillaError(
-      'input',
-      `The note is longer than ${MAX_NOTE_CHARS.toLocaleString('en-US')} characters. Put it in a file, and name that in a note.`,
-    )
-  }
-  return text
+  return parseInput(noteTextSchema, text)
 }
 
 /** Returns false, and stores nothing, if the session has had a note with this id. */
@@ -39,7 +34,7 @@ export function addNote({ log }: Session, words: string, noteId?: string): boole
   if (notes.length >= MAX_WAITING_NOTES || chars > MAX_WAITING_CHARS) {
     throw new FlotillaError(
       'input',
-      `There is no room beside the ${notes.length} notes that wait for this session's next turn. Send a prompt, or remove some.`,
+      `There is no room beside the ${notes.length} notes that wait for this session's next turn: the limit is ${MAX_WAITING_NOTES} notes, or ${counted(MAX_WAITING_CHARS)} characters. Send a prompt, or remove some.`,
     )
   }
   log.record({ type: 'note-added', noteId: noteId ?? randomUUID(), text })

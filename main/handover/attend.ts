@@ -10,7 +10,7 @@ import { worktreeOf } from '../fleet/project.ts'
 import type { Session } from '../fleet/session.ts'
 import { limitsFromFlags } from '../limits/flags.ts'
 import type { Control, Update } from './protocol.ts'
-import type { StagedTask } from './task-images.ts'
+import type { StagedTask } from './stage-task.ts'
 
 export interface Attendance {
   control(control: Control): void

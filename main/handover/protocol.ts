@@ -5,9 +5,9 @@ import manifest from '../../package.json' with { type: 'json' }
 import { askAnswerSchema } from '../../shared/asks.ts'
 import { MAX_ATTACHMENTS } from '../../shared/attachments.ts'
 import { memoryChoicesSchema } from '../../shared/briefing.ts'
-import { MAX_PROMPT_CHARS } from '../../shared/commands.ts'
 import type { ErrorData } from '../../shared/errors.ts'
 import type { LoggedEvent, Progress } from '../../shared/events.ts'
+import { MAX_LINE_CHARS, MAX_PROMPT_CHARS, textSchema } from '../../shared/input-limits.ts'
 import { MARKS } from '../../shared/rail.ts'
 import { modeSchema, settingsPatchSchema } from '../../shared/settings.ts'
 import { repositorySchema, type Worktree, worktreeCommandSchema } from '../../shared/worktree.ts'
@@ -20,14 +20,14 @@ export const MAX_GREETING_BYTES = 1024
 export const MAX_REQUEST_BYTES = 8 * MAX_PROMPT_CHARS
 export const MAX_UPDATE_BYTES = 64 * 2 ** 20
 
-const name = z.string().max(32_768)
+const name = z.string().max(MAX_LINE_CHARS)
 
 /** The greetings never change, so that any two versions can find out that they differ. */
 export const helloSchema = z.object({ secret: z.string() })
 export const welcomeSchema = z.object({ proof: z.string(), version: z.string().max(100) })
 
-const taskSchema = z.object({
-  text: z.string().max(MAX_PROMPT_CHARS),
+export const taskSchema = z.object({
+  text: textSchema('prompt', MAX_PROMPT_CHARS),
   /** Absolute paths, which the owner reads. */
   images: z.array(name).max(MAX_ATTACHMENTS).optional(),
   /** Absolute. For a session that exists, it and `kind` are only checked. */
@@ -39,7 +39,7 @@ const taskSchema = z.object({
   settings: settingsPatchSchema,
   limits: limitFlagsSchema.optional(),
   memories: memoryChoicesSchema.optional(),
-  apiKey: name.optional(),
+  apiKey: textSchema('key in FLOTILLA_API_KEY', MAX_LINE_CHARS, 'Check it.').optional(),
 })
 export type TaskRequest = z.infer<typeof taskSchema>
 

@@ -17,7 +17,7 @@ import {
   type Update,
   VERSION,
 } from './protocol.ts'
-import { stageImages } from './task-images.ts'
+import { stageTask } from './stage-task.ts'
 
 export interface HandoverHost {
   fleet: Fleet
@@ -83,7 +83,7 @@ async function converse(channel: Channel, note: Note, { fleet, log }: HandoverHo
         const stored = addNote(fleet.get(request.session), request.text, request.id)
         channel.send({ type: 'noted', stored } satisfies Noted)
       } else if (request.type === 'run')
-        attendance ??= attendTask(fleet, await stageImages(fleet, request.task), { update, alone: false })
+        attendance ??= attendTask(fleet, await stageTask(fleet, request.task), { update, alone: false })
       else attendance?.control(request)
     } catch (error) {
       if (attendance) log(`The command line's ${request.type} was refused: ${messageOf(error)}`)

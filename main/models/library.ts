@@ -135,9 +135,13 @@ export class ModelLibrary {
   }
 
   /** Deletes a model that Flotilla downloaded, or forgets what was added. Nobody else's file is ever deleted. */
-  async remove(path: string): Promise<void> {
-    const model = (await this.refresh()).find((other) => other.path === path)
+  async remove(path: string, unload?: (paths: string[]) => Promise<void>): Promise<void> {
+    const models = await this.refresh()
+    const model = models.find((other) => other.path === path)
     if (model === undefined) return
+    const leaving =
+      model.addedAs === null ? [model] : models.filter(({ addedAs }) => addedAs === model.addedAs)
+    await unload?.(leaving.map((each) => each.path))
     if (model.addedAs === null) await this.#delete(model)
     this.file.edit((records) => {
       records.added = records.added.filter((added) => added !== model.addedAs)

@@ -1,6 +1,8 @@
 /** Reads the settings out of a document, key by key, so that one bad line costs only itself. */
 
 import { isMap, isNode, isScalar, type Pair, Scalar } from 'yaml'
+import type { ZodError } from 'zod'
+import { excessOf } from '../../shared/input-limits.ts'
 import { parseCount } from '../../shared/quantities.ts'
 import { DEFAULT_SETTINGS, MODES, PROFILES, type Settings, settingsSchema } from '../../shared/settings.ts'
 import { type ConfigDocument, NULL_WORDS, type Problem } from './config-document.ts'
@@ -52,7 +54,12 @@ export function valueProblem(key: string, value: unknown): string | null {
   if (!error && key === 'rules') return rulesProblem(settingsSchema.shape.rules.parse(value))
   if (!error) return key === 'kinds' ? kindsProblem(settingsSchema.shape.kinds.parse(value)) : null
   if (typeof DEFAULT_SETTINGS[key] === 'boolean') return `${key} must be true or false`
-  return `${key} ${EXPECTED[key] ?? error.issues[0]?.message}`
+  return excessIn(key, error) ?? `${key} ${EXPECTED[key] ?? error.issues[0]?.message}`
+}
+
+function excessIn(key: Key, error: ZodError | undefined): string | null {
+  const issue = error?.issues.find(excessOf)
+  return issue ? `${[key, ...issue.path].join('.').slice(0, 100)} ${excessOf(issue)}` : null
 }
 
 function readPair(settings: Settings, pair: Pair, reading: Reading): void {
@@ -64,7 +71,11 @@ function readPair(settings: Settings, pair: Pair, reading: Reading): void {
   else {
     const message = isKey(key) ? assign(settings, key, resolved(pair.value, reading)) : unknownKey(key)
     if (message) reading.refuse(pair.key, message)
+    return
   }
+  // The readers of these keys look at one entry at a time.
+  const excess = excessIn(key, settingsSchema.shape[key].safeParse(settings[key]).error)
+  if (excess) reading.refuse(pair.key, `${excess}.`)
 }
 
 function isKey(key: string): key is Key {

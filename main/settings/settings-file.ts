@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, watch } from 'node:fs'
+import { existsSync, readFileSync, statSync, watch } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
 import { basename, dirname, resolve } from 'node:path'
 import type { Document } from 'yaml'
@@ -17,6 +17,7 @@ import { resolveUserPath } from './user-path.ts'
 
 /** An editor may empty a file before it writes it. */
 const SETTLE_MS = 100
+const MAX_BYTES = 1_000_000
 const NEW_FILE: ConfigText = { text: TEMPLATE, encoding: 'utf-8', bom: false, lineEnd: '\n' }
 
 /** `config.yaml` in the data folder. The user and the app both edit it, so nothing of it is cached. */
@@ -115,6 +116,9 @@ export class SettingsFile {
 
   #load(): ConfigText | null {
     try {
+      // Before reading, which on a named pipe would wait for ever.
+      const stats = statSync(this.path)
+      if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error('it must be a file of at most 1 MB.')
       return decodeConfig(readFileSync(this.path))
     } catch (cause) {
       if ((cause as NodeJS.ErrnoException).code === 'ENOENT') return null
@@ -124,8 +128,10 @@ export class SettingsFile {
 
   async #save(file: ConfigText): Promise<void> {
     try {
+      const bytes = encodeConfig(file)
+      if (bytes.length > MAX_BYTES) throw new Error('it would grow past its limit of 1 MB.')
       await mkdir(dirname(this.path), { recursive: true, mode: 0o700 })
-      await writeAtomic(this.path, encodeConfig(file))
+      await writeAtomic(this.path, bytes)
     } catch (cause) {
       throw new FlotillaError('store', `${this.path} cannot be saved: ${messageOf(cause)}`, { cause })
     }

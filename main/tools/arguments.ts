@@ -1,5 +1,7 @@
 import { z } from 'zod'
+import { MAX_LINE_CHARS, MAX_PROMPT_CHARS } from '../../shared/input-limits.ts'
 import type { Json, JsonObject, ToolSpec } from '../../shared/messages.ts'
+import { MAX_TEXT_BYTES } from '../workspace/text-file.ts'
 import type { Tool } from './tool.ts'
 
 type Property = { type: string; enum?: string[]; items?: { type: string }; description?: string }
@@ -13,6 +15,16 @@ const TYPE_NAMES: Record<string, string> = {
   boolean: 'true or false',
   array: 'a list of strings',
 }
+
+/** The arguments that may be longer than a line. */
+const MAX_CHARS: Record<string, number> = {
+  content: MAX_TEXT_BYTES,
+  old: MAX_TEXT_BYTES,
+  new: MAX_TEXT_BYTES,
+  command: MAX_PROMPT_CHARS,
+  task: MAX_PROMPT_CHARS,
+}
+const MAX_ITEMS = 100
 
 export function looseName(name: string): string {
   return name.toLowerCase().replace(/[\s_-]/g, '')
@@ -47,6 +59,7 @@ export function parseArguments(
     const recovered = recover(value, property)
     if (name in mended && mended[name] !== recovered) problems.push(`${name} is given twice`)
     mended[name] = recovered
+    problems.push(...excessIn(name, recovered))
   }
 
   const parsed = tool.schema.safeParse(mended)
@@ -70,6 +83,17 @@ function shapeOf(tool: Tool): { properties: Record<string, Property>; required: 
     return [name, { type, ...rest, ...(description && { description }) }] as const
   })
   return { properties: Object.fromEntries(properties), required: schema.required ?? [] }
+}
+
+function excessIn(name: string, value: Json): string[] {
+  if (Array.isArray(value))
+    return value.length > MAX_ITEMS
+      ? [`${name} is too long: the limit is ${MAX_ITEMS} items`]
+      : value.flatMap((item) => excessIn(name, item))
+  const max = MAX_CHARS[name] ?? MAX_LINE_CHARS
+  return typeof value === 'string' && value.length > max
+    ? [`${name} is too long: the limit is ${max} characters`]
+    : []
 }
 
 function recover(value: Json, property: Property): Json {

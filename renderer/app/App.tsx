@@ -18,6 +18,7 @@ import { SettingsBanner } from '../settings/SettingsBanner.tsx'
 import { SettingsDialog } from '../settings/SettingsDialog.tsx'
 import { useApp, useStore } from '../store/store.ts'
 import { Crash, ErrorBoundary } from '../ui/ErrorBoundary.tsx'
+import { Part } from '../ui/Part.tsx'
 import { PageSpinner } from '../ui/Spinner.tsx'
 import { Toasts } from '../ui/Toasts.tsx'
 import { UsageDialog } from '../usage/UsageDialog.tsx'
@@ -28,22 +29,33 @@ export function App(): ReactNode {
   const platform = useStore((state) => state.app?.platform)
   const kind = useStore((state) => state.app?.window.kind)
   const startError = useStore((state) => state.startError)
+  const dialog = useStore((state) => state.dialog)
   if (startError) return <Crash title="Flotilla could not start" cause={startError} />
   if (!platform) return <PageSpinner label="Starting" />
   if (kind === 'quick') return <QuickBox />
   return (
     <div className="app" data-platform={platform} data-window={kind}>
-      {kind === 'main' && <Rail />}
+      {kind === 'main' && (
+        <Part name="The rail">
+          <Rail />
+        </Part>
+      )}
       <main className="main">
         <SettingsBanner />
         <Page />
         <Toasts />
       </main>
-      <Dialogs />
+      <Part name="That dialog" of={dialog} onError={closeFailed}>
+        <Dialogs />
+      </Part>
       <Announcer />
       <DropZone />
     </div>
   )
+}
+
+function closeFailed(toast: string): void {
+  useStore.setState({ dialog: null, toast })
 }
 
 function Page(): ReactNode {

@@ -10,8 +10,12 @@ import { openSession, showSession } from '../store/actions.ts'
 import { batchByFrame } from '../store/batch.ts'
 import { send } from '../store/bridge.ts'
 import { flushDrafts, seedDraft } from '../store/drafts.ts'
+import { notify } from '../store/notices.ts'
 import { applyPushes } from '../store/pushes.ts'
 import { useStore } from '../store/store.ts'
+
+/** The user may have looked away from a window that was gone. */
+const NOTICE_MS = 15_000
 
 export async function connect(): Promise<void> {
   const batch = batchByFrame(deliver)
@@ -23,6 +27,7 @@ export async function connect(): Promise<void> {
     if (push.type === 'menu' && push.folder) useStore.setState({ chosenProject: push.folder })
     if (push.type === 'menu') return runCommand(push.action, push.target ?? useStore.getState().open)
     if (push.type === 'navigate') return openSession(push.session, push.key)
+    if (push.type === 'notice') return void notify(push.text, { ms: NOTICE_MS })
     if (push.type === 'api') return useApiStatus.setState({ status: push.status })
     if (push.type === 'extensions-changed' || push.type === 'mcp-changed') return noteExtensionsChanged()
     if (push.type === 'trial') return keepTrial(push)

@@ -6,6 +6,8 @@ import type { Mode } from '../../shared/settings.ts'
 export type CommandId =
   | MenuAction
   | `worktree-${'apply' | 'commit' | 'merge' | 'discard' | 'list'}`
+  | `help-${'diagnostics' | 'logs' | 'data' | 'about'}`
+  | 'move-project'
   | 'attach'
   | 'retry'
   | 'note'

@@ -4,12 +4,14 @@ import { suiting } from '../api/api-commands.ts'
 import { attachCommand } from '../attachments/attach-command.ts'
 import { BRIEFING_COMMANDS } from '../extensions/briefing-commands.ts'
 import { limitCommands } from '../limits/limit-commands.ts'
+import { moveProjectCommand } from '../missing/locate.ts'
 import { projectCommand } from '../project/project-command.ts'
 import { useStore } from '../store/store.ts'
 import { formatAccelerator } from '../ui/keys.ts'
 import { worktreeCommands } from '../worktree/worktree-commands.ts'
 import { appCommands } from './app-commands.ts'
 import type { CommandId, WindowCommand } from './command.ts'
+import { HELP_COMMANDS } from './help-commands.ts'
 import { sessionCommands } from './session-commands.ts'
 
 export type { CommandId, WindowCommand }
@@ -26,6 +28,8 @@ export function availableCommands(session: string | null): WindowCommand[] {
     ...appCommands(app),
     ...worktreeCommands(row),
     ...BRIEFING_COMMANDS,
+    moveProjectCommand(row),
+    ...HELP_COMMANDS,
   ]
     .filter(({ when }) => when !== false)
     .map(({ keys, when: _when, ...command }) => ({

@@ -10,8 +10,6 @@ import { useStore } from '../store/store.ts'
 import { baseName } from '../ui/paths.ts'
 import { beforeDelete } from '../worktree/worktree-actions.ts'
 
-export const MAX_TITLE_CHARS = 200
-
 /** With no title, lets the user type one: on the rail's row if the focus is there, else in the header. */
 export function rename(session: string, title?: string): void {
   const wanted = title?.trim()
@@ -19,8 +17,7 @@ export function rename(session: string, title?: string): void {
     const onRail = session !== useStore.getState().open || !!document.activeElement?.closest('.rail-list')
     showDialog(null)
     useStore.setState({ renaming: { session, place: onRail ? 'rail' : 'header' } })
-  } else if (wanted.length > MAX_TITLE_CHARS) showError(`A title has at most ${MAX_TITLE_CHARS} characters.`)
-  else void act({ type: 'session.rename', session, title: wanted })
+  } else void act({ type: 'session.rename', session, title: wanted })
 }
 
 export async function fork(session: string): Promise<void> {

@@ -3,7 +3,14 @@ import { ScopeChoice } from './ScopeChoice.tsx'
 import './ask.css'
 import { ArrowRight } from 'lucide-react'
 import { type MouseEvent, type ReactNode, useState } from 'react'
-import type { ApprovalRequest, Ask, AskAnswer, QuestionRequest } from '../../shared/asks.ts'
+import {
+  type ApprovalRequest,
+  type Ask,
+  type AskAnswer,
+  MAX_REASON_CHARS,
+  MAX_REPLY_CHARS,
+  type QuestionRequest,
+} from '../../shared/asks.ts'
 import { focusComposer, openSession } from '../store/actions.ts'
 import { useApp } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
@@ -108,7 +115,7 @@ function Approval({ ask, child, onAnswer }: Props<ApprovalRequest> & { child: bo
           className="input grow"
           aria-label="Reason for refusing"
           placeholder="Reason, if you refuse"
-          maxLength={10_000}
+          maxLength={MAX_REASON_CHARS}
           value={reason}
           onChange={(event) => setReason(event.target.value)}
           onKeyDown={(event) => isSendKey(event) && reason.trim() && refuse()}
@@ -151,7 +158,7 @@ function Question({ ask, onAnswer }: Props<QuestionRequest>): ReactNode {
           className="input grow"
           aria-label="Your reply"
           placeholder={options.length > 0 ? 'Or write your own reply' : 'Write your reply'}
-          maxLength={100_000}
+          maxLength={MAX_REPLY_CHARS}
           value={text}
           onChange={(event) => setText(event.target.value)}
           onKeyDown={(event) => isSendKey(event) && reply()}

@@ -6,6 +6,7 @@ import { pendingIds } from '../attachments/pending.ts'
 import { TrustNotice } from '../hooks/TrustNotice.tsx'
 import { DeadlineNotice } from '../limits/DeadlineNotice.tsx'
 import { LimitsControl, LimitTags } from '../limits/LimitsControl.tsx'
+import { MissingNotice } from '../missing/MissingNotice.tsx'
 import { act, canStop, followTranscript, showDialog, stopTask } from '../store/actions.ts'
 import { send as sendCommand } from '../store/bridge.ts'
 import { useApp, useStore } from '../store/store.ts'
@@ -54,6 +55,7 @@ export function SessionComposer({ session, state }: { session: string; state: Se
       {hasPlan(state) && <PlanApproval session={session} />}
       <WorktreeDock session={session} state={state} />
       {state.queue.length > 0 && <Queue session={session} queue={state.queue} running={running} />}
+      <MissingNotice session={session} state={state} />
       <DeadlineNotice session={session} />
       {state.project !== null && (
         <TrustNotice

@@ -24,6 +24,13 @@ export function ModelRow({ model, brief = false }: { model: LibraryModel; brief?
     model.bytes > 0 && formatBytes(model.bytes),
     Object.keys(model.settings).length > 0 && 'own settings',
   )
+
+  async function locate(): Promise<void> {
+    const picked = await run({ type: 'dialog.pick-model' })
+    if (picked.ok && picked.value !== null)
+      await run({ type: 'missing.move-model', from: path, to: picked.value })
+  }
+
   return (
     <li className="stack" aria-label={name}>
       <div className="row">
@@ -43,6 +50,7 @@ export function ModelRow({ model, brief = false }: { model: LibraryModel; brief?
             </p>
           )}
         </div>
+        {problem?.kind === 'missing' && /\.gguf$/i.test(path) && <Button onClick={locate}>Locate…</Button>}
         {!problem && !brief && <TryButton choice={choice} name={name} />}
         {!problem && (
           <UseButton choice={choice} name={name} onUse={() => run({ type: 'model.use-file', path })} />

@@ -3,6 +3,7 @@ import { Command } from 'cmdk'
 import { Search } from 'lucide-react'
 import { Dialog } from 'radix-ui'
 import { Fragment, type ReactNode, useRef, useState } from 'react'
+import { MAX_QUERY_CHARS } from '../../shared/commands.ts'
 import { availableCommands, type CommandId, runCommand } from '../commands/commands.ts'
 import { openSession, showDialog } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
@@ -13,7 +14,6 @@ import { ResultView } from './ResultView.tsx'
 import { type Result, resultsFor } from './results.ts'
 import { useHits } from './use-hits.ts'
 
-const MAX_QUERY_CHARS = 500
 /** The palette itself, and the command whose choices are listed one by one. */
 const UNLISTED: CommandId[] = ['palette', 'mode']
 

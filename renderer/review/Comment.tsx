@@ -1,6 +1,6 @@
 import { Pencil, Trash2 } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
-import type { LineComment } from '../../shared/review.ts'
+import { type LineComment, MAX_COMMENT_CHARS } from '../../shared/review.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { isSendKey } from '../ui/keys.ts'
 import { isWritten, putComment, removeComments } from './comments.ts'
@@ -48,7 +48,7 @@ export function Comment({ session, comment, onDone }: Props): ReactNode {
             ref={box}
             aria-label={label}
             placeholder="What should change here?"
-            maxLength={20_000}
+            maxLength={MAX_COMMENT_CHARS}
             value={comment.text}
             onChange={(event) => putComment(session, { ...comment, text: event.target.value })}
             onKeyDown={onKeyDown}

@@ -7,6 +7,7 @@ import { Inspector } from '../inspector/Inspector.tsx'
 import { stopTask } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import { Transcript } from '../transcript/Transcript.tsx'
+import { Part } from '../ui/Part.tsx'
 import { PageSpinner } from '../ui/Spinner.tsx'
 import { SessionHeader } from './SessionHeader.tsx'
 
@@ -26,18 +27,26 @@ export function Session({ id }: { id: string }): ReactNode {
         <SessionHeader session={id} />
         {state ? (
           <>
-            <Transcript session={id} />
+            <Part name="The transcript">
+              <Transcript session={id} />
+            </Part>
             {state.api ? (
               <ApiDock session={id} api={state.api} />
             ) : (
-              <SessionComposer session={id} state={state} />
+              <Part name="The composer">
+                <SessionComposer session={id} state={state} />
+              </Part>
             )}
           </>
         ) : (
           <PageSpinner label="Opening the session" />
         )}
       </div>
-      {inspector && <Panel session={id} />}
+      {inspector && (
+        <Part name="The inspector">
+          <Panel session={id} />
+        </Part>
+      )}
     </div>
   )
 }

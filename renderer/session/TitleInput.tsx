@@ -1,6 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
+import { MAX_TITLE_CHARS } from '../../shared/commands.ts'
 import type { SessionRow } from '../../shared/rail.ts'
-import { MAX_TITLE_CHARS, rename } from '../commands/session-actions.ts'
+import { rename } from '../commands/session-actions.ts'
 import { useStore } from '../store/store.ts'
 import { isSendKey } from '../ui/keys.ts'
 

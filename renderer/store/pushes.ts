@@ -61,6 +61,7 @@ function applyPush(synced: Synced, push: Push): Synced {
     case 'draft':
     case 'menu':
     case 'navigate':
+    case 'notice':
       return synced
   }
 }

@@ -8,6 +8,7 @@ import { UserNote } from '../reminders/UserNote.tsx'
 import { RewindRow } from '../review/RewindRow.tsx'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { formatDuration } from '../ui/format.ts'
+import { Part } from '../ui/Part.tsx'
 import { ImageSettingsButton } from '../vision/ImageSettingsButton.tsx'
 import { ReadingRow } from '../vision/ReadingRow.tsx'
 import { Actions, ForkButton, RetryButton } from './Actions.tsx'
@@ -36,12 +37,14 @@ interface Props {
 export const Item = memo(function Item(props: Props): ReactNode {
   return (
     <div className="item" data-kind={props.item.kind} data-flash={props.flash || undefined}>
-      {bodyOf(props)}
+      <Part name="This part of the transcript" of={props.item}>
+        <Body {...props} />
+      </Part>
     </div>
   )
 })
 
-function bodyOf({ session, item, tail, earlier, closing }: Props): ReactNode {
+function Body({ session, item, tail, earlier, closing }: Props): ReactNode {
   switch (item.kind) {
     case 'prompt':
       return <Prompt session={session} item={item} editable={!earlier} />

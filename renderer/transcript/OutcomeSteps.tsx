@@ -3,6 +3,7 @@ import type { Command } from '../../shared/commands.ts'
 import type { Outcome } from '../../shared/events.ts'
 import { raiseStep, renewSteps } from '../limits/remedies.ts'
 import { useStatus } from '../limits/use-status.ts'
+import { chooseModel } from '../missing/locate.ts'
 import { focusComposer, followTranscript, showDialog } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
@@ -73,10 +74,4 @@ export function OutcomeSteps({ session, outcome }: { session: string; outcome: O
       <ErrorText error={error} />
     </>
   )
-}
-
-/** Changing the app's model would not help a session that has its own. */
-function chooseModel(): void {
-  if (useStore.getState().view?.state.model) useStore.setState({ modelMenuOpen: true })
-  else showDialog('models')
 }

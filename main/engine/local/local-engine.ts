@@ -54,14 +54,16 @@ export class LocalEngine {
       this.#worker.loadListeners.add(onProgress)
       await this.#worker.loaded
     }
-    // It may have died between turns.
-    if (this.#worker?.info) this.#noteGpuFailure(this.#worker)
+    const last = this.#worker
     this.#worker = null
     this.#setLoading(true)
     try {
       // llama.cpp accepts some damaged files and spins on others.
       await checkGguf(this.settings.path)
+      // It may have died between turns.
+      if (last?.info) this.#noteGpuFailure(last)
       await start(this.settings.gpu && this.gpuFailure === null).catch(async (error: unknown) => {
+        await checkGguf(this.settings.path)
         const crowded = error instanceof FlotillaError && error.kind === 'memory'
         const cause = this.#worker?.death ?? messageOf(error)
         if (crowded || !this.#worker?.onGpu) throw error
@@ -84,6 +86,7 @@ export class LocalEngine {
     try {
       return await worker.turn(request, emit, signal)
     } catch (error) {
+      if (worker === this.#worker && !worker.alive) await this.#checkFile(worker)
       if (worker === this.#worker) this.#noteGpuFailure(worker, messageOf(error))
       throw error
     }
@@ -109,6 +112,14 @@ export class LocalEngine {
     }
     this.#host.onChange()
     return this.#closed
+  }
+
+  /** The weights are mapped from the file, so a drive that is unplugged kills the process. The GPU is not at fault. */
+  async #checkFile(dead: WorkerClient): Promise<void> {
+    await checkGguf(this.settings.path).catch((error: unknown) => {
+      dead.onGpu = false
+      throw error
+    })
   }
 
   #noteGpuFailure(worker: WorkerClient, error = 'llama.cpp failed'): void {

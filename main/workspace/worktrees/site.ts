@@ -64,8 +64,8 @@ export class Site {
   }
 
   /** It has the name of the user's own folder, which some tools take for the project's. */
-  root({ top }: Repository): string {
-    return join(this.home, basename(top) || 'project')
+  root({ top, rootName }: Repository): string {
+    return join(this.home, rootName ?? (basename(top) || 'project'))
   }
 
   /** Git's own folder for the worktree. */

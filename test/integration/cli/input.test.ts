@@ -33,6 +33,18 @@ test('an empty prompt, a bad config.yaml and no model are each named', async () 
   await expectOneLine(bench.cli(['run', 'x']), 2, 'No model is chosen.')
 })
 
+test('a flag, or standard input, that is past its limit is refused with the limit', async () => {
+  const bench = await openBench()
+  const long = 'x'.repeat(1_000_001)
+  await expectOneLine(
+    bench.cli(['run', '-'], { input: long }),
+    2,
+    'The prompt is longer than 1,000,000 characters.',
+  )
+  const flag = bench.cli(['run', '--kind', long.slice(0, 32_769), 'x'])
+  await expectOneLine(flag, 2, 'The value of --kind is longer than 32,768 characters.')
+})
+
 test('a missing, cut-off or non-GGUF model gives one line and no session', async () => {
   const bench = await openBench()
   writeFileSync(join(bench.project, 'cut.gguf'), smallGguf().subarray(0, 500_000))
