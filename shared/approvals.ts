@@ -9,7 +9,7 @@ const rules = z.array(z.string()).optional()
 const unsandboxed = z.boolean()
 
 /** What an approval covers. */
-export const grantSchema = z.discriminatedUnion('kind', [
+const grantSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('edits'), rules }),
   z.object({ kind: z.enum(['read', 'write']), path: z.string(), rules }),
   z.object({ kind: z.literal('command'), command: z.string(), unsandboxed, rules }),

@@ -62,7 +62,7 @@ export interface TaskWindow {
   inputCeiling?: true
 }
 
-export interface TurnRecord {
+interface TurnRecord {
   /** Null when the engine reported none. */
   usage: Usage | null
   firstTokenMs: number | null

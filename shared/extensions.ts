@@ -1,6 +1,6 @@
 /** What the pages under Extend list: instructions, skills, memories, MCP servers, hooks and bundles alike. */
 
-export type ExtensionScope = 'user' | 'project' | 'bundle'
+type ExtensionScope = 'user' | 'project' | 'bundle'
 
 /** `off` is by the user's choice or because another takes its place, and `untrusted` waits for the user's trust. */
 export type ExtensionState = 'loaded' | 'starting' | 'off' | 'untrusted' | 'failed'

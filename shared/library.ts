@@ -78,7 +78,7 @@ export interface LibraryModel {
 }
 
 /** One quantisation in a repository of the hub. */
-export interface HubModel {
+interface HubModel {
   /** What `model.download` takes. */
   id: string
   file: string

@@ -6,7 +6,7 @@ import { textSchema } from './input-limits.ts'
 import { doneCheckSchema, limitsSchema, NO_LIMITS } from './limits.ts'
 import { allowancesSchema, NO_ALLOWANCES } from './sandbox.ts'
 
-export const projectSettingsSchema = z.object({
+const projectSettingsSchema = z.object({
   /** What a new session starts with. */
   limits: limitsSchema,
   /** The check that the user last chose here, which is offered again. */

@@ -25,7 +25,7 @@ import { describeOutcome } from './transcript.ts'
 import { type UsageRow, withUsage } from './usage.ts'
 import type { Worktree } from './worktree.ts'
 
-export interface TaskState {
+interface TaskState {
   startedAt: number
   /** Null while the task runs. */
   endedAt: number | null
@@ -45,7 +45,7 @@ export interface TaskState {
 }
 
 /** Sums over a session's turns. A sum that no turn has reported is null. */
-export interface TokenTotals {
+interface TokenTotals {
   input: number | null
   cached: number | null
   cacheWrite: number | null

@@ -25,7 +25,7 @@ export type Repository = z.infer<typeof repositorySchema>
 export type Applied = { type: 'applied' | 'conflict'; files: string[] }
 
 /** What last happened to a worktree, until its next task. */
-export type WorktreeNews =
+type WorktreeNews =
   | Applied
   | { type: 'committed'; commit: string }
   | { type: 'set-up-failed'; command: string; cause: string; output: string }

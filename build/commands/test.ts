@@ -13,6 +13,8 @@ type Part = (filters: string[]) => Promise<number>
 const tool = (pkg: string, name: string, args: string[]): Promise<number> =>
   attach(process.execPath, [binScript(pkg, name), ...args])
 
+const knip = (...args: string[]): Promise<number> => tool('knip', 'knip', ['--no-progress', ...args])
+
 const vitest = (project: string, filters: string[]): Promise<number> =>
   tool('vitest', 'vitest', ['run', '--project', project, ...filters])
 
@@ -21,7 +23,12 @@ const playwright = (args: string[]): Promise<number> =>
 
 /** In order of cost. Each part sets up only what it needs. */
 const PARTS: Record<string, Part> = {
-  lint: (paths) => tool('@biomejs/biome', 'biome', ['check', '--error-on-warnings', ...paths]),
+  async lint(paths) {
+    const status = await tool('@biomejs/biome', 'biome', ['check', '--error-on-warnings', ...paths])
+    // What is unused can be told only of the whole tree.
+    if (status !== 0 || paths.length > 0) return status
+    return (await knip()) || knip('--production')
+  },
   types: () => tool('typescript', 'tsc', []),
   async unit(filters) {
     await ensureSandboxPackages()

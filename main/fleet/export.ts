@@ -18,9 +18,9 @@ import {
 } from '../../shared/transcript.ts'
 import type { UsageRow } from '../../shared/usage.ts'
 
-export type PromptStatus = 'queued' | 'started' | 'completed' | 'cancelled' | 'discarded'
+type PromptStatus = 'queued' | 'started' | 'completed' | 'cancelled' | 'discarded'
 
-export interface CallExport {
+interface CallExport {
   call_id: string
   step: number
   recorded_at: string

@@ -12,7 +12,7 @@ import { MODES, type Mode } from '../../shared/settings.ts'
 export type Lineage = readonly SessionState[]
 
 /** How many generations of children a root may have. */
-export const MAX_DEPTH = 3
+const MAX_DEPTH = 3
 
 export function modeOf(lineage: Lineage): Mode {
   return MODES.find((mode) => lineage.some((state) => state.mode === mode)) ?? 'plan'

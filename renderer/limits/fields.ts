@@ -10,7 +10,7 @@ import {
 import { parseCount, parseDuration } from '../../shared/quantities.ts'
 import { formatNumber } from '../ui/format.ts'
 
-export type Read<Value> = { value: Value } | { error: string }
+type Read<Value> = { value: Value } | { error: string }
 export type Reader<Value> = (text: string) => Read<Value>
 
 export const CEILING_RULE = 'must be a number of tokens, such as 200k or 1.5m, or empty for none'

@@ -3,7 +3,7 @@ import { type Mark, type SessionRow, strongestMark } from '../../shared/rail.ts'
 import { projectNames } from '../ui/paths.ts'
 import { GROUPS, type Group, groupOf, type Tree, treesOf } from './trees.ts'
 
-export interface Fold {
+interface Fold {
   folded: boolean
   /** How many sessions stand directly inside. */
   count: number

@@ -14,7 +14,7 @@ export function fieldsOf(...sections: Field['section'][]): ComponentType {
   return () => sections.map((section) => <FieldSection key={section} section={section} />)
 }
 
-export function FieldSection({ section }: { section: Field['section'] }): ReactNode {
+function FieldSection({ section }: { section: Field['section'] }): ReactNode {
   return (
     <section>
       <h3>{section}</h3>

@@ -16,7 +16,7 @@ export type FieldKey = Exclude<
   'model' | 'endpoint' | 'vision_model' | 'kinds' | 'rules' | 'hooks'
 >
 
-export const SECTIONS = [
+const SECTIONS = [
   'Model',
   'Tasks',
   'Sessions',

@@ -65,7 +65,7 @@ export interface WorkerProcess {
   kill(): void
 }
 
-export interface WorkerListener {
+interface WorkerListener {
   message(message: FromWorker): void
   /** `how` is a few words, such as "signal SIGSEGV". */
   exit(how: string): void

@@ -23,8 +23,6 @@ const OPTIONS = new Map<string, RegExp>([
   ['git ls-files', NO_OPTIONS],
 ])
 
-export const READ_ONLY_COMMANDS: string[] = [...OPTIONS.keys()]
-
 /** `ownRepository` is false where git might take a folder that the agent wrote for a repository, and obey its config. */
 export function isReadOnly({ assignments, words }: Invocation, ownRepository: boolean): boolean {
   const texts = words.map(({ text }) => text)

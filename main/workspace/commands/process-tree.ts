@@ -10,7 +10,7 @@ export interface Launch {
   onOutput(text: string): void
 }
 
-export interface ShellExit {
+interface ShellExit {
   /** Null when the shell was killed before it could say. */
   code: number | null
   /** Whether something that the shell started still runs. */
