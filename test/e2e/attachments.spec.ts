@@ -53,10 +53,14 @@ test('files that are dropped, pasted or picked wait in the composer, and go with
   })
 
   await test.step('a paste joins them, and the transcript shows both', async () => {
-    await app.electron.evaluate(
-      ({ clipboard, nativeImage }, path) => clipboard.writeImage(nativeImage.createFromPath(path)),
-      shot,
-    )
+    await app.electron.evaluate(({ clipboard, ClipboardItem, nativeImage }, path) => {
+      const image = nativeImage.createFromPath(path)
+      // The stand-in Electron has the older clipboard.
+      if ('writeImage' in clipboard && typeof clipboard.writeImage === 'function')
+        return clipboard.writeImage(image)
+      const blob = new Blob([new Uint8Array(image.toPNG())], { type: 'image/png' })
+      return clipboard.write([new ClipboardItem({ 'image/png': blob })])
+    }, shot)
     await app.prompt.press('ControlOrMeta+V')
     await expect(thumbnail('image.png')).toHaveJSProperty('naturalWidth', 400)
     await app.startSession('What is this?')

@@ -48,7 +48,7 @@ test('sessions use models of their own, which share the memory and outlive a GPU
     const { fork } = processes
     // Only the first load meets the GPU.
     const scripts = [script]
-    processes.fork = (usual, ...rest) => fork(scripts.pop() ?? usual, ...rest)
+    processes.fork = (usual, ...rest) => Reflect.apply(fork, processes, [scripts.pop() ?? usual, ...rest])
     process.getBuiltinModule('node:module').syncBuiltinESMExports()
   }, worker)
   // Half a minute of pressure passes in two seconds.

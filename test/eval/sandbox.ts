@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs'
 
 /** The same for every task, so that an opening which names it stays cached. */
-export const PROJECT = '/project'
+const PROJECT = '/project'
 export const HOME = '/home/agent'
 
 /** Paths in the sandbox, and what they are outside it. */
-export type Mounts = Record<string, string>
+type Mounts = Record<string, string>
 
 export interface Walls {
   readable?: Mounts

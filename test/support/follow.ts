@@ -1,7 +1,7 @@
 import type { Fleet } from '../../main/fleet/fleet.ts'
 import type { Session } from '../../main/fleet/session.ts'
 import type { LoggedEvent, Outcome } from '../../shared/events.ts'
-import type { Message } from '../../shared/messages.ts'
+import type { Message, UserMessage } from '../../shared/messages.ts'
 import { isRunning } from '../../shared/session-state.ts'
 
 /** Resolves once `holds` does. It is tried now and after everything that the fleet publishes. */
@@ -31,4 +31,9 @@ export function messagesOf<Role extends Message['role']>(session: Session, role:
   return eventsOf(session, 'message')
     .map(({ message }) => message)
     .filter((message): message is Extract<Message, { role: Role }> => message.role === role)
+}
+
+/** Where a message in the user's role came from. */
+export function sourceOf(message: Message | undefined): UserMessage['source'] | undefined {
+  return message?.role === 'user' ? message.source : undefined
 }

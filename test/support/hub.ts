@@ -28,7 +28,7 @@ export interface HubOptions extends HubFaults {
   files: Record<string, string>
 }
 
-export interface HubRequest {
+interface HubRequest {
   server: 'hub' | 'files'
   path: string
   range: string | null

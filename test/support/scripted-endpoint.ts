@@ -5,7 +5,7 @@ import type { JsonObject } from '../../shared/messages.ts'
 import { type LoopbackServer, serveOnLoopback } from './loopback.ts'
 
 export const SCRIPTED_MODEL = 'scripted-model'
-export const SCRIPTED_WINDOW = 32_768
+const SCRIPTED_WINDOW = 32_768
 /** The answer to every request that offers no tools, such as one for a title. */
 export const TOOLLESS_ANSWER = 'A short answer.'
 
@@ -50,7 +50,7 @@ export function call(name: string, args: JsonObject): ScriptedReply {
   return { calls: [{ name, arguments: args }] }
 }
 
-export interface Conversation {
+interface Conversation {
   /** Adds replies. Each request takes the next one, and gets an HTTP error when none is left. */
   add(...replies: ScriptedReply[]): void
   requests: ChatRequest[]

@@ -2,6 +2,7 @@ import { estimateSize } from '../../main/engine/endpoint/prompt-size.ts'
 import type {
   Ahead,
   Engine,
+  EngineInfo,
   ParsedCall,
   PromptSize,
   TurnEvent,
@@ -54,13 +55,13 @@ export class ScriptedEngine implements Engine {
     )
   }
 
-  async prepare() {
+  async prepare(): Promise<EngineInfo> {
     return {
       model: 'scripted',
       window: this.window,
       windowSource: 'model',
-      ...(this.untrained && { untrained: true as const }),
-    } as const
+      ...(this.untrained && { untrained: true }),
+    }
   }
 
   async count(_key: string, ahead: Ahead): Promise<PromptSize> {

@@ -59,7 +59,7 @@ export async function openFlotilla(model: Model, folder: string): Promise<Agent>
         // Tasks share the saved opening, and nothing else of the data folder.
         writable: { '/data': scratch, '/data/states': states },
         network: 'endpoint' in model,
-        env: 'endpoint' in model && FLOTILLA_API_KEY ? { FLOTILLA_API_KEY } : {},
+        env: 'endpoint' in model && FLOTILLA_API_KEY ? { FLOTILLA_API_KEY } : undefined,
       }
     },
     steps,

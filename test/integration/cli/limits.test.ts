@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { jsonLines } from '../../support/cli.ts'
 import { settled, until } from '../../support/follow.ts'
+import { present } from '../../support/present.ts'
 import { alive } from '../../support/processes.ts'
 import { call, gate } from '../../support/scripted-endpoint.ts'
 import { openBench, PATIENT } from './bench.ts'
@@ -63,13 +64,13 @@ test('a deadline ends a hung command, a silent endpoint and an open ask within 2
   const sessions = ['Command', 'Silence', 'Ask'].map(
     (text) => fleet.start({ project: bench.project, mode: 'unrestricted', text }).session,
   )
-  await Promise.all([silence.reached, until(fleet, () => sessions[2].log.state.ask)])
+  await Promise.all([silence.reached, until(fleet, () => sessions[2]?.log.state.ask)])
   await expect.poll(() => bench.file('pid'), PATIENT).toMatch(/\n/)
   for (const { limits } of sessions) limits.set({ deadline_secs: 0.2 })
   for (const session of sessions) {
     expect(await settled(fleet, session)).toMatchObject({ outcome: 'stopped', stoppedBy: 'deadline' })
     const { task, deadlineAt } = session.log.state
-    expect(task.endedAt - deadlineAt).toBeLessThan(2000)
+    expect(present(task?.endedAt) - present(deadlineAt)).toBeLessThan(2000)
   }
   await expect.poll(() => alive([Number(bench.file('pid'))]), PATIENT).toEqual([])
 })

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import { assets } from '../../support/assets.ts'
 import { eventsOf, settled } from '../../support/follow.ts'
 import { localCore } from '../../support/local-core.ts'
+import { present } from '../../support/present.ts'
 
 const SUMMARY = 'The user told me of many harbours, and I said that I had noted them.'
 const harbours = (from: number, count: number) =>
@@ -26,9 +27,10 @@ test('a hybrid model summarises in its warm slot, every count is exact, and the 
   expect(eventsOf(session, 'compacted')).toMatchObject([
     { by: 'model', summary: expect.stringContaining(SUMMARY) },
   ])
-  const [before, summary, after] = eventsOf(session, 'turn-ended').map(({ usage }) => usage)
+  const usages = eventsOf(session, 'turn-ended').map(({ usage }) => usage)
+  const [before, summary, after] = [present(usages[0]), present(usages[1]), present(usages[2])]
   expect(summary.cached).toBe(before.input + before.output)
-  expect(after.cached).toBe(eventsOf(session, 'context-measured')[0].parts.opening)
+  expect(after.cached).toBe(present(eventsOf(session, 'context-measured')[0]).parts.opening)
   expect(eventsOf(session, 'turn-started').map(({ input }) => input)).toEqual([
     before.input,
     summary.input,

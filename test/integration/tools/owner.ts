@@ -1,7 +1,7 @@
 /** A process that owns a toolbox: runs each command in the current folder and prints its text. */
 
 import { createToolbox } from '../../../main/tools/toolbox.ts'
-import { NO_ATTACHMENTS } from '../../support/no-attachments.ts'
+import { NO_SESSION } from '../../support/no-session.ts'
 
 const project = process.cwd()
 const toolbox = createToolbox({
@@ -10,9 +10,7 @@ const toolbox = createToolbox({
   mode: () => (process.env.MODE === 'auto' ? 'auto' : 'unrestricted'),
   allows: () => true,
   permissions: { rules: () => ({ rules: [], error: null }), grants: () => [], grant() {} },
-  seen: { hashes: () => [], text: () => null, keep() {} },
-  delegate: () => 'child',
-  attachments: NO_ATTACHMENTS,
+  ...NO_SESSION,
   onJobsChange() {},
 })
 for (const command of process.argv.slice(2)) {

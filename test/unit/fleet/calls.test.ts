@@ -25,6 +25,7 @@ const message = (id = nextId()): SessionEvent => ({
 })
 const rewound = (headId: string | null): SessionEvent => ({
   type: 'rewound',
+  frameId: '',
   headId,
   from: 'first',
   bucket: 0,
@@ -39,7 +40,14 @@ function call(
   { model = 'a', replyId = nextId(), source = 'task' as CallSource } = {},
 ): SessionEvent[] {
   const usage: Usage | null = input === null ? null : { input, cached, output: 50 }
-  const started: SessionEvent = { type: 'turn-started', replyId, frameId: '', model, source }
+  const started: SessionEvent = {
+    type: 'turn-started',
+    replyId,
+    frameId: '',
+    model,
+    source,
+    input: input ?? 0,
+  }
   const ended: SessionEvent = {
     type: 'turn-ended',
     replyId,
@@ -48,6 +56,7 @@ function call(
     usage,
     firstTokenMs: 120,
     tokensPerSecond: 30,
+    spent: 0,
   }
   return source === 'task' ? [message(), started, message(replyId), ended] : [started, ended]
 }

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import type { Session } from '../../../main/fleet/session.ts'
 import { followTask } from '../../../main/fleet/task-result.ts'
 import { TOOL_NAMES } from '../../../shared/kinds.ts'
+import type { JsonObject } from '../../../shared/messages.ts'
 import { attentionRows } from '../../../shared/rail.ts'
 import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
 import { calling, NEVER } from '../../support/scripted-engine.ts'
@@ -250,7 +251,7 @@ test('a kind replaces or hides tools and adds instructions, and a chat has no pr
 
 test('a child that fails, is stopped or runs out of time reports that, and a deadline is inherited', async () => {
   const { fleet, engine, start } = scriptedFleet()
-  const tasks = [
+  const tasks: JsonObject[] = [
     { task: 'Fails' },
     { task: 'Hangs' },
     { task: 'Late', deadline_secs: 0.3 },

@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
+import type { ParsedCall } from '../../../main/engine/engine.ts'
 import { applyToSession, EMPTY_SESSION } from '../../../shared/session-state.ts'
 import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
 import { calling, NEVER } from '../../support/scripted-engine.ts'
@@ -35,7 +36,7 @@ test('prompts to a busy session run in order, and a cancelled one never runs', a
 })
 
 test('after a crash in a command, it is reported as possibly run and never run again', async () => {
-  const calls = [
+  const calls: ParsedCall[] = [
     { name: 'shell', arguments: { command: 'echo x >> count; echo started; sleep 999' } },
     { name: 'write', arguments: { path: 'b', content: '' } },
   ]

@@ -14,7 +14,7 @@ import { openScriptedFleet, scriptedFleet } from '../../support/scripted-fleet.t
 /** As much of a window as a viewer looks at. */
 class FakeWindow extends EventEmitter {
   readonly webContents = Object.assign(new EventEmitter(), { send() {} })
-  readonly viewer = new Viewer(this as unknown as BrowserWindow)
+  readonly viewer = new Viewer(this as unknown as BrowserWindow, { kind: 'main' })
   state = 'focus'
   open: number | null = null
   isDestroyed = () => this.state === 'closed'
@@ -81,9 +81,9 @@ test('in any order of events the marks follow their rules, and rail, tray and ba
     }
     const ids = SESSIONS.map((index) => bench.start(`Session ${index}`).id)
     const expected = SESSIONS.map(() => new Expected())
-    let windows: FakeWindow[]
-    let rail: Map<string, SessionRow>
-    let attention: Attention
+    let windows!: FakeWindow[]
+    let rail!: Map<string, SessionRow>
+    let attention!: Attention
     let sent = 0
     function connect() {
       windows = [new FakeWindow(), new FakeWindow()]

@@ -26,7 +26,7 @@ function openBench(replies: ScriptedReply[] = []) {
   async function attach(
     holder: string,
     name: string,
-    bytes = Buffer.from(`Words of ${name}`),
+    bytes: Buffer = Buffer.from(`Words of ${name}`),
   ): Promise<Attachment[] | undefined> {
     await addPending(bench.fleet.images, holder, { name, bytes, source: 'drop' })
     return choosePending(

@@ -3,13 +3,15 @@ import { expect, test } from 'vitest'
 import { estimateSize } from '../../../main/engine/endpoint/prompt-size.ts'
 import { editPrompt } from '../../../main/fleet/branching.ts'
 import { exportJson } from '../../../main/fleet/export.ts'
+import type { Session } from '../../../main/fleet/session.ts'
 import { addNote } from '../../../main/fleet/user-notes.ts'
 import { PLAN_NOTE } from '../../../main/kernel/notes.ts'
 import { TOOL_SPECS } from '../../../main/tools/toolbox.ts'
 import { FlotillaError } from '../../../shared/errors.ts'
 import { hasPlan } from '../../../shared/plan.ts'
 import { applyToTranscript } from '../../../shared/transcript.ts'
-import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
+import { eventsOf, messagesOf, settled, sourceOf, until } from '../../support/follow.ts'
+import { present } from '../../support/present.ts'
 import { calling, NEVER, type ScriptedReply } from '../../support/scripted-engine.ts'
 import { openScriptedFleet, scriptedFleet } from '../../support/scripted-fleet.ts'
 
@@ -18,7 +20,6 @@ const SUMMARY = { text: 'I have read some parts, and none names the walrus so fa
 const { opening } = estimateSize({
   frame: { id: '', system: '', tools: TOOL_SPECS, createdAt: 0 },
   messages: [],
-  thinking: false,
 })
 /** Its budget holds the tools, and 570 tokens for the system prompt and the whole conversation. */
 const TIGHTEST_WINDOW = Math.ceil((opening + 570) / 0.75)
@@ -32,17 +33,23 @@ const parts = (count: number, lines: number) =>
   Object.fromEntries(Array.from({ length: count }, (_, part) => [`${part}.txt`, prose(part, lines)]))
 const reads = (count: number) =>
   Array.from({ length: count }, (_, part) => calling('read', { path: `${part}.txt` }))
-const kinds = (session) =>
+const kinds = (session: Session) =>
   session.log
     .events()
     .reduce(applyToTranscript, [])
     .map(({ kind }) => kind)
 
-function reading(replies: ScriptedReply[], files, summary: ScriptedReply = SUMMARY, open = scriptedFleet) {
+function reading(
+  replies: ScriptedReply[],
+  files: Record<string, string>,
+  summary: ScriptedReply = SUMMARY,
+  open = scriptedFleet,
+) {
   const bench = open([], files)
   bench.engine.counting = true
   bench.engine.reply = ({ plain }) => (plain ? summary : replies.shift())
-  return Object.assign(bench, { turns: () => bench.engine.requests.filter(({ plain }) => !plain) })
+  const turns = () => bench.engine.requests.filter(({ plain }) => !plain)
+  return Object.assign(bench, { turns, lastHeard: () => present(turns().at(-1)).messages })
 }
 
 test.for([
@@ -80,7 +87,8 @@ test('the summary is asked for at the end of the last reply, without the result 
   const { fleet, engine, start } = reading([...reads(5), DONE], parts(5, 100))
   await settled(fleet, start(REQUEST))
   const index = engine.requests.findIndex(({ plain }) => plain)
-  const [before, asked, after] = engine.requests.slice(index - 1)
+  const at = (offset: number) => present(engine.requests[index + offset])
+  const [before, asked, after] = [at(-1), at(0), at(1)]
   expect(asked).toMatchObject({ key: before.key, frame: before.frame, thinking: false })
   expect(asked.messages.slice(0, -3)).toEqual(before.messages)
   expect(asked.messages.slice(-3)).toMatchObject([
@@ -89,10 +97,10 @@ test('the summary is asked for at the end of the last reply, without the result 
     { source: 'note' },
   ])
   expect(after.frame).toEqual({ ...before.frame, id: expect.not.stringMatching(before.frame.id) })
-  expect(after.messages[0].text).toContain(SUMMARY.text)
+  expect(after.messages[0]?.text).toContain(SUMMARY.text)
 })
 
-test.for([
+test.for<[number, number]>([
   [60, 0],
   [2000, 3],
 ])('ten steps that each read %i lines in a 16k window are compacted %i times', async ([lines, times]) => {
@@ -135,8 +143,10 @@ test('whatever the steps, every prompt fits its budget, has the request, and pai
           expect(estimateSize(request).tokens + maxOutput).toBeLessThanOrEqual(window)
           expect(messages[0]?.role).toBe('user')
           expect(messages.some(({ text }) => text === REQUEST)).toBe(true)
-          expect(messages.flatMap((message) => message.callId ?? [])).toEqual(
-            messages.flatMap((message) => message.calls?.map(({ id }) => id) ?? []),
+          expect(messages.flatMap((message) => (message.role === 'tool' ? message.callId : []))).toEqual(
+            messages.flatMap((message) =>
+              message.role === 'assistant' ? message.calls.map(({ id }) => id) : [],
+            ),
           )
         }
       } finally {
@@ -149,32 +159,32 @@ test('whatever the steps, every prompt fits its budget, has the request, and pai
 
 test('a request that is resumed or steered is carried whole, with the files that were changed', async () => {
   const write = calling('write', { path: 'out.txt', content: 'x' })
-  const { fleet, start, turns } = reading([write, ...reads(12), DONE], parts(12, 100))
+  const { fleet, start, lastHeard } = reading([write, ...reads(12), DONE], parts(12, 100))
   const session = start(REQUEST, 'auto', { max_turns: 1 })
   await settled(fleet, session)
   session.limits.set({ max_turns: 50 })
   session.tasks.resume()
   session.tasks.send('Be quick.', { steer: true })
   expect(await settled(fleet, session)).toEqual({ outcome: 'completed' })
-  const last = turns().at(-1).messages
+  const last = lastHeard()
   expect(eventsOf(session, 'compacted').length).toBeGreaterThan(1)
-  expect(last.filter(({ source }) => source === 'prompt').map(({ text }) => text)).toEqual([
+  expect(last.filter((message) => sourceOf(message) === 'prompt').map(({ text }) => text)).toEqual([
     REQUEST,
     'Continue.',
     'Be quick.',
   ])
-  expect(last[0].text).toMatch(/Files changed so far: out.txt$/)
+  expect(last[0]?.text).toMatch(/Files changed so far: out.txt$/)
 })
 
 test('a prompt that can never fit fails with nothing lost, and the next one still works', async () => {
-  const { fleet, start, turns } = reading([DONE, DONE], {})
+  const { fleet, start, lastHeard } = reading([DONE, DONE], {})
   const session = start('Hello')
   session.tasks.send(prose(0, 900))
   expect(await settled(fleet, session)).toMatchObject({ outcome: 'failed', error: { kind: 'context' } })
   expect(eventsOf(session, 'compacted')).toEqual([])
   session.tasks.send('Never mind.')
   expect(await settled(fleet, session)).toEqual({ outcome: 'completed' })
-  expect(turns().at(-1).messages[0].text).toContain('The user asked: Part 0 tells')
+  expect(lastHeard()[0]?.text).toContain('The user asked: Part 0 tells')
 })
 
 test('two compactions that free nothing fail the task', async () => {
@@ -182,7 +192,7 @@ test('two compactions that free nothing fail the task', async () => {
   const session = start(REQUEST)
   await until(fleet, () => engine.requests.length === 1)
   await settled(fleet, session)
-  settings.max_input_tokens = estimateSize(engine.requests[0]).tokens + 2
+  settings.max_input_tokens = estimateSize(present(engine.requests[0])).tokens + 2
   session.tasks.send(REQUEST)
   expect(await settled(fleet, session)).toMatchObject({
     error: { kind: 'context', message: expect.stringContaining('two compactions') },
@@ -203,13 +213,13 @@ test('a conversation is compacted by hand, idle or at the next turn, and a promp
     [...reads(3), DONE, ...reads(2), { ...reads(3)[2], hold: held.promise }, DONE, DONE],
     parts(3, 40),
   )
-  const { fleet, turns } = bench
+  const { fleet, turns, lastHeard } = bench
   const session = bench.start(REQUEST)
   await settled(fleet, session)
   session.tasks.compact()
   await settled(fleet, session)
   expect(turns()).toHaveLength(4)
-  expect(session.log.state.contextTokens).toBe(eventsOf(session, 'compacted')[0].after)
+  expect(session.log.state.contextTokens).toBe(present(eventsOf(session, 'compacted')[0]).after)
   session.tasks.send('Again')
   await until(fleet, () => eventsOf(session, 'turn-started').length === 8)
   session.tasks.compact()
@@ -221,9 +231,9 @@ test('a conversation is compacted by hand, idle or at the next turn, and a promp
     [true, true],
     [true, true],
   ])
-  await editPrompt(session, messagesOf(session, 'user')[0].id, 'Something else')
+  await editPrompt(session, present(messagesOf(session, 'user')[0]).id, 'Something else')
   await settled(fleet, session)
-  expect(turns().at(-1).messages).toMatchObject([{ text: 'Something else' }])
+  expect(lastHeard()).toMatchObject([{ text: 'Something else' }])
   expect(kinds(session)).toEqual(['prompt', 'text'])
 })
 
@@ -233,7 +243,7 @@ test("Flotilla's own summary names a step that was repeated once", async () => {
   await settled(fleet, session)
   session.tasks.compact()
   await until(fleet, () => eventsOf(session, 'compacted').length === 1)
-  expect(eventsOf(session, 'compacted')[0].summary.match(/read \d.txt/g)).toEqual([
+  expect(eventsOf(session, 'compacted')[0]?.summary.match(/read \d.txt/g)).toEqual([
     'read 0.txt',
     'read 1.txt',
   ])
@@ -250,10 +260,10 @@ test('Stop during a summary leaves the conversation as it was', async () => {
 })
 
 test('the model gets one line for each rise from 40%, none after a restart, and none with the setting off', async () => {
-  const lines = (session) =>
+  const lines = (session: Session) =>
     messagesOf(session, 'user')
       .flatMap(({ text }) => /is (\d+)% full/.exec(text)?.[1] ?? [])
-      .map((percent) => Math.floor(percent / 20) * 20)
+      .map((percent) => Math.floor(Number(percent) / 20) * 20)
   const bench = reading([...reads(8), DONE, DONE, ...reads(8), DONE], parts(8, 40))
   const { id } = bench.start(REQUEST)
   await settled(bench.fleet, bench.fleet.get(id))
@@ -269,13 +279,13 @@ test('the model gets one line for each rise from 40%, none after a restart, and 
 })
 
 test('a retry gets the context line and the deadline notice that the first try had', async () => {
-  const { fleet, clocks, start, turns } = reading([...reads(8), DONE, ...reads(8), DONE], parts(8, 40))
+  const { fleet, clocks, start, lastHeard } = reading([...reads(8), DONE, ...reads(8), DONE], parts(8, 40))
   const session = start(REQUEST, 'unrestricted', { deadline_secs: 1000 })
   clocks.now = () => Date.now() + 901_000
   const notes = () =>
-    turns()
-      .at(-1)
-      .messages.flatMap(({ source, text }) => (source === 'note' ? text.replace(/left: \d+/, '') : []))
+    lastHeard().flatMap((message) =>
+      sourceOf(message) === 'note' ? message.text.replace(/left: \d+/, '') : [],
+    )
   await settled(fleet, session)
   const first = notes()
   await editPrompt(session, null, null)
@@ -285,14 +295,14 @@ test('a retry gets the context line and the deadline notice that the first try h
 })
 
 test("a compaction at a task's first turn carries the notes that came with its prompt", async () => {
-  const { fleet, settings, start, turns } = reading([...reads(3), DONE], parts(3, 100))
+  const { fleet, settings, start, lastHeard } = reading([...reads(3), DONE], parts(3, 100))
   const session = start(REQUEST, 'auto', { max_turns: 3 })
   await settled(fleet, session)
   settings.max_input_tokens = 2500
   addNote(session, prose(7, 40))
   session.tasks.send('Something else')
   await settled(fleet, session)
-  expect(turns().at(-1).messages).toMatchObject([
+  expect(lastHeard()).toMatchObject([
     { about: 'summary' },
     { text: expect.stringContaining(prose(7, 40).trim()) },
     { text: expect.stringContaining('stopped the previous task') },
@@ -302,18 +312,18 @@ test("a compaction at a task's first turn carries the notes that came with its p
 
 test("plan mode and a forked child's instructions outlast compactions", async () => {
   const bench = reading([...reads(12), DONE], parts(12, 100))
-  const { fleet, settings, turns } = bench
+  const { fleet, settings, lastHeard } = bench
   const session = bench.start(REQUEST, 'plan')
   await settled(fleet, session)
   expect(eventsOf(session, 'compacted').length).toBeGreaterThan(1)
-  expect(turns().at(-1).messages.slice(1, 3)).toMatchObject([{ text: PLAN_NOTE }, { text: REQUEST }])
+  expect(lastHeard().slice(1, 3)).toMatchObject([{ text: PLAN_NOTE }, { text: REQUEST }])
   const replies = [...reads(12), DONE]
   bench.engine.reply = ({ plain }) => (plain ? SUMMARY : replies.shift())
   settings.kinds = { terse: { instructions: 'Answer in one word.' } }
   const child = session.children.start({ task: 'Look again.', kind: 'terse', fork: true })
   await settled(fleet, child)
   expect(eventsOf(child, 'compacted').length).toBeGreaterThan(1)
-  expect(turns().at(-1).messages).toContainEqual(expect.objectContaining({ text: 'Answer in one word.' }))
+  expect(lastHeard()).toContainEqual(expect.objectContaining({ text: 'Answer in one word.' }))
 })
 
 test.for(['done', 'stopped', 'crashed'] as const)(
@@ -335,10 +345,7 @@ test.for(['done', 'stopped', 'crashed'] as const)(
     expect(kinds(session).slice(-2)).toEqual(['outcome', end === 'done' ? 'compaction' : 'notice'])
     session.tasks.resume()
     await settled(bench.fleet, session)
-    const told = bench
-      .turns()
-      .at(-1)
-      .messages.filter(({ text }) => text.includes('previous task'))
+    const told = bench.lastHeard().filter(({ text }) => text.includes('previous task'))
     expect(told).toMatchObject([{ text: expect.stringContaining('limit of 3 turns') }])
   },
 )

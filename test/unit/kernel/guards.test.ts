@@ -1,15 +1,17 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import type { Session } from '../../../main/fleet/session.ts'
 import { lastResult } from '../../../main/fleet/task-result.ts'
 import { OVERTHOUGHT_NOTE, REPEATED_TEXT_NOTE } from '../../../main/kernel/notes.ts'
 import { repeatsItself } from '../../../main/kernel/repetition.ts'
 import { messagesOf, settled } from '../../support/follow.ts'
+import { present } from '../../support/present.ts'
 import { calling } from '../../support/scripted-engine.ts'
 import { scriptedFleet } from '../../support/scripted-fleet.ts'
 
 const DONE = { text: 'Done.' }
 const shell = (command: string) => calling('shell', { command })
-const summaries = (session) => messagesOf(session, 'tool').map(({ summary }) => summary)
+const summaries = (session: Session) => messagesOf(session, 'tool').map(({ summary }) => summary)
 const numbered = (count: number) => Array.from({ length: count }, (_, index) => `step ${index}`).join(', ')
 
 test('a model that alternates two listings gets a hint, and is then stopped with the reason on the rail', async () => {
@@ -47,7 +49,7 @@ test('job is exempt, the order of arguments is no difference, and the next task 
     { limit: 1, path: 'a' },
     { path: 'a', limit: 1 },
   ].map((args) => calling('read', args))
-  const { fleet, start } = scriptedFleet([job, job, job, ...reads, DONE, reads[0], DONE], { a: 'a' })
+  const { fleet, start } = scriptedFleet([job, job, job, ...reads, DONE, present(reads[0]), DONE], { a: 'a' })
   const session = start('Go')
   session.tasks.send('Again')
   await settled(fleet, session)

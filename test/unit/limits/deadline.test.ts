@@ -82,7 +82,7 @@ test('the model is told once, with the instant and the seconds left', async () =
   ])
 })
 
-test.for([
+test.for<[number, number, number]>([
   [600, 300, 60],
   [5, 300, 1],
   [36_000, 300, 300],

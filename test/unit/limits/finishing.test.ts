@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest'
 import { editPrompt } from '../../../main/fleet/branching.ts'
+import type { Session } from '../../../main/fleet/session.ts'
 import { lastResult } from '../../../main/fleet/task-result.ts'
-import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
+import { eventsOf, messagesOf, settled, sourceOf, until } from '../../support/follow.ts'
 import { calling } from '../../support/scripted-engine.ts'
 import { scriptedFleet } from '../../support/scripted-fleet.ts'
 
@@ -9,7 +10,7 @@ const says = (...texts: string[]) => texts.map((text) => ({ text }))
 const check = (command: string, limit = 3, timeout_secs = 60) => ({
   done_check: { command, limit, timeout_secs },
 })
-const answer = (session) => lastResult(session.log.events())?.text
+const answer = (session: Session) => lastResult(session.log.events())?.text
 
 test('a failing check reopens the conversation with its command, exit code and output, and never asks', async () => {
   const fix = calling('write', { path: 'a.txt', content: 'x' })
@@ -100,7 +101,8 @@ test.for([
 test('a check that hangs is ended by its timeout, by the deadline and by Stop', async () => {
   const { fleet, start } = scriptedFleet(says('A.', 'B.', 'C.'))
   const slow = start('Go', 'unrestricted', check('echo begun; sleep 999', 0, 1))
-  const [late, stopped] = [1, 2].map(() => start('Go', 'unrestricted', check('sleep 999')))
+  const late = start('Go', 'unrestricted', check('sleep 999'))
+  const stopped = start('Go', 'unrestricted', check('sleep 999'))
   await until(fleet, () => [late, stopped].every(({ progress }) => progress?.phase === 'check'))
   late.limits.set({ deadline_secs: 0.001 })
   stopped.tasks.stop()
@@ -149,7 +151,7 @@ test("a child's report waits until an answer that the cap cut is whole", async (
   expect(
     engine
       .heard('Root')
-      .map(({ messages }) => messages.at(-1)?.source)
+      .map(({ messages }) => sourceOf(messages.at(-1)))
       .slice(2),
   ).toEqual(['note', 'report'])
   expect(answer(root)).toBe('All of it.')
@@ -168,5 +170,5 @@ test("a retry gets again the report of an earlier task's child", async () => {
   await settled(fleet, root)
   await editPrompt(root, null, null)
   expect(await settled(fleet, root)).toEqual({ outcome: 'completed' })
-  expect(engine.requests.at(-1)?.messages.filter(({ source }) => source === 'report')).toHaveLength(1)
+  expect(engine.requests.at(-1)?.messages.filter((message) => sourceOf(message) === 'report')).toHaveLength(1)
 })

@@ -3,6 +3,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { utcDay } from '../../../shared/limits.ts'
 import { eventsOf, settled, until } from '../../support/follow.ts'
+import { present } from '../../support/present.ts'
 import { calling, NEVER } from '../../support/scripted-engine.ts'
 import { openScriptedFleet, scriptedFleet } from '../../support/scripted-fleet.ts'
 
@@ -130,7 +131,9 @@ test("a child's call that the app's death cut short pays its input, to the paren
   const root = bench.start('Root')
   await until(
     bench.fleet,
-    () => root.row.detail === 'waiting for 1 child' && eventsOf(root.tree[1], 'turn-started').length === 1,
+    () =>
+      root.row.detail === 'waiting for 1 child' &&
+      eventsOf(present(root.tree[1]), 'turn-started').length === 1,
   )
   await bench.crash()
   expect(bench.fleet.get(root.id).tree.map(({ log }) => log.state.spent)).toEqual([320, 100])

@@ -3,14 +3,14 @@ import { freshStart } from '../../../main/fleet/branching.ts'
 import { EMPTY_SESSION } from '../../../shared/session-state.ts'
 import { statusReport } from '../../../shared/status.ts'
 import { messagesOf, settled } from '../../support/follow.ts'
-import { calling } from '../../support/scripted-engine.ts'
+import { calling, type ScriptedReply } from '../../support/scripted-engine.ts'
 import { scriptedFleet } from '../../support/scripted-fleet.ts'
 
 const START = Date.parse('2027-01-04T13:40:00.400Z')
 const STATUS = calling('session-status', {})
 
 /** Each model call takes 10.3 s on both clocks. */
-function clocked(...replies) {
+function clocked(...replies: ScriptedReply[]) {
   const bench = scriptedFleet()
   const time = { ms: 0 }
   Object.assign(bench.clocks, { now: () => START + time.ms, monotonic: () => time.ms })

@@ -11,7 +11,7 @@ function row(
   mark: Mark = 'idle',
   more: Partial<SessionRow> = {},
 ): SessionRow {
-  const flags = { busy: false, pinned: false, archived: false, scratch: false }
+  const flags = { busy: false, inTask: false, pinned: false, archived: false, scratch: false }
   return {
     id,
     title: id,

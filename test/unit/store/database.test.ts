@@ -6,6 +6,7 @@ import { SqliteLedger } from '../../../main/store/ledger.ts'
 import { MIGRATIONS } from '../../../main/store/migrations/index.ts'
 import { currentOwner, takeOwnership } from '../../../main/store/owner.ts'
 import { Store } from '../../../main/store/store.ts'
+import type { LoggedEvent } from '../../../shared/events.ts'
 import { EMPTY_SESSION } from '../../../shared/session-state.ts'
 import { makeFolders } from '../../support/folders.ts'
 
@@ -20,7 +21,11 @@ function withFrames(...ids: string[]) {
   onTestFinished(() => void db.close())
   const store = new Store(db)
   const frames = ids.map(
-    (id) => ({ type: 'frame-started', at: 0, frame: { id, system: '', tools: [], createdAt: 0 } }) as const,
+    (id): LoggedEvent => ({
+      type: 'frame-started',
+      at: 0,
+      frame: { id, system: '', tools: [], createdAt: 0 },
+    }),
   )
   store.append('s', frames, EMPTY_SESSION)
   return { db, store }

@@ -10,7 +10,7 @@ import type { JsonObject, ToolResult } from '../../../shared/messages.ts'
 import type { Rule } from '../../../shared/rules.ts'
 import { type Allowances, NO_ALLOWANCES } from '../../../shared/sandbox.ts'
 import type { Mode } from '../../../shared/settings.ts'
-import { NO_ATTACHMENTS } from '../../support/no-attachments.ts'
+import { NO_SESSION } from '../../support/no-session.ts'
 
 /** A toolbox on real folders, with a user who answers as told. */
 export interface Bench {
@@ -59,9 +59,7 @@ export function createBench(
       grants: () => bench.grants,
       grant: (grant) => void bench.grants.push(grant),
     },
-    seen: { hashes: () => [], text: () => null, keep() {} },
-    delegate: () => 'child',
-    attachments: NO_ATTACHMENTS,
+    ...NO_SESSION,
     onJobsChange,
   })
   onTestFinished(() => toolbox.stopJobs())
