@@ -3,6 +3,7 @@ import type { SettingsPatch } from '../shared/settings.ts'
 import { LocalApi } from './api/local-api.ts'
 import { Engines } from './engine/engines.ts'
 import type { SpawnWorker } from './engine/local/protocol.ts'
+import { sweepStateFiles } from './engine/local/state/files.ts'
 import { type SystemMemory, systemMemory } from './engine/memory/system-memory.ts'
 import { sweepHookRuns } from './extensions/hooks/process.ts'
 import { bundledIn } from './extensions/loadout.ts'
@@ -11,6 +12,7 @@ import { Fleet } from './fleet/fleet.ts'
 import { recapper } from './fleet/recapper.ts'
 import { startReminders } from './fleet/reminder-timer.ts'
 import { titler } from './fleet/titler.ts'
+import { sweepSandboxes } from './guardrails/sandbox/sandbox.ts'
 import { serveHandover } from './handover/server.ts'
 import { visionModels } from './images/vision/library-models.ts'
 import { Endpoints } from './models/endpoints.ts'
@@ -64,10 +66,12 @@ export function openCore({
     const settings = new SettingsFile(dataDir)
     const library = new ModelLibrary(dataDir, onLibraryChange)
     const endpoints = new Endpoints(dataDir)
+    const stateDir = join(dataDir, 'states')
+    sweepStateFiles(stateDir, (key) => store.has(key))
     const engines = new Engines({
       spawn: spawnWorker,
       ledger: new SqliteLedger(db),
-      stateDir: join(dataDir, 'states'),
+      stateDir,
       shown: new Set(),
       log,
       onChange: () => onEngineChange?.(),
@@ -78,6 +82,7 @@ export function openCore({
     })
     const clocks = { now: () => Date.now(), monotonic: () => performance.now() }
     sweepHookRuns(dataDir)
+    void sweepSandboxes(dataDir)
     const fleet = new Fleet({
       bundled: async (project) => bundledIn(dataDir, project),
       store,
@@ -108,6 +113,7 @@ export function openCore({
       await library.downloads.close()
       await engines.close()
       db.close()
+      store.scrubber.close()
       release()
     }
     return { store, settings, library, endpoints, engines, fleet, api, close }

@@ -6,6 +6,7 @@ import log from 'electron-log/main'
 import { messageOf } from '../shared/errors.ts'
 import { lockDown } from './desktop/lock-down.ts'
 import { startApp } from './desktop/start-app.ts'
+import { traceOfError } from './log-text.ts'
 import { resolveDataDir } from './settings/data-dir.ts'
 
 function refuseToStart(error: unknown): void {
@@ -26,6 +27,9 @@ try {
   // The instance lock lives here, so there is one instance for each data folder.
   app.setPath('userData', join(dataDir, 'chromium'))
   log.transports.file.resolvePathFn = () => join(dataDir, 'logs', 'main.log')
+  log.transports.file.transforms.unshift(({ data }) =>
+    data.map((item) => (item instanceof Error ? traceOfError(item) : item)),
+  )
   log.transports.console.level = 'warn'
   log.errorHandler.startCatching({ showDialog: false })
   // Wayland grants global shortcuts only through its portal.

@@ -42,12 +42,16 @@ export interface ApiStatus {
   today: ApiDay
   /** The last few refused or failed requests, newest first. */
   failures: ApiFailure[]
+  /** How many conversations are stored for calls that have no session. */
+  standAlone: number
 }
 
 export const apiCommands = [
   /** Also tries again to listen, if that has failed. */
   z.object({ type: z.literal('api.read') }),
   z.object({ type: z.literal('api.renew-token') }),
+  /** Erases the conversations of the calls that have no session, with no undo. */
+  z.object({ type: z.literal('api.erase-stand-alone') }),
 ] as const
 
 export interface ApiResults {

@@ -251,6 +251,8 @@ interface Results
   'project.read': ProjectSettings
   'project.update': ProjectSettings
   'session.fork': { session: string }
+  /** Whether it saved memories, which stay. */
+  'session.delete': { memories: boolean }
   /** The file, or null when the dialog was dismissed. */
   'dialog.export': string | null
   'search.messages': SearchHit[]
@@ -279,7 +281,7 @@ export interface AppState {
   catalogue: CatalogueModel[]
   download: Download | null
   library: LibraryState
-  /** The new-session screen's draft. */
+  /** The new-session screen's draft, or in the quick box that one's. */
   draft: string
   /** The session that was open when the app last ran. */
   lastOpen: string | null

@@ -15,7 +15,6 @@ export function railEffect(event: SessionEvent | LiveEvent): RailEffect {
     case 'frame-started':
     case 'engine-ready':
     case 'engine-notice':
-    case 'model-changed':
     case 'turn-started':
     case 'turn-ended':
     case 'child-usage':

@@ -30,6 +30,8 @@ export interface SessionRow {
   pinned: boolean
   archived: boolean
   scratch: boolean
+  /** The endpoint of its running task or its own model, or null for a local one. Unset, it has the app's. */
+  endpoint?: string | null
   /** Set on the read-only row of a client of the local API. */
   api?: ApiOrigin
   createdAt: number

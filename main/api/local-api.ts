@@ -56,6 +56,7 @@ export class LocalApi {
       tokenFromEnvironment: environmentToken() !== null,
       today: this.#today(),
       failures: this.#failures,
+      standAlone: this.#sessions.alone,
     }
   }
 
@@ -81,6 +82,13 @@ export class LocalApi {
         'FLOTILLA_API_TOKEN sets the token. Change it there, and start Flotilla again.',
       )
     this.#newToken()
+    this.#changes.changed()
+  }
+
+  eraseStandAlone(): void {
+    this.#sessions.eraseAlone()
+    // An endpoint's refusal can quote the call.
+    this.#failures = []
     this.#changes.changed()
   }
 
@@ -145,7 +153,10 @@ export class LocalApi {
 
   #track(controller: AbortController, call: Promise<unknown>): void {
     if (this.#listening === null) controller.abort(closing())
-    const end = (): boolean => this.#calls.delete(controller)
+    const end = (): void => {
+      this.#calls.delete(controller)
+      this.#changes.changed()
+    }
     this.#calls.set(controller, call.then(end, end))
     this.#fleet.apiCalls.add(call)
   }

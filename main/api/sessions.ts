@@ -9,7 +9,7 @@ import { SessionLog } from '../fleet/session-log.ts'
 import type { Match } from '../store/api-records.ts'
 import { CallIndex, INDEX_LIMITS } from './call-index.ts'
 
-/** Past the first number, the oldest logs of stand-alone calls go, down to the second. Erasing is slow, so it is rare. */
+/** Past the first number, the oldest logs of stand-alone calls go, down to the second. */
 export const STAND_ALONE = { most: 48, kept: 32 }
 
 /** Where one call is logged: in a session on the rail, or for a stand-alone call in a log that nothing shows. */
@@ -36,12 +36,12 @@ export class ApiSessions {
   constructor(fleet: Fleet, log: (text: string) => void) {
     this.#fleet = fleet
     this.#log = log
-    for (const { id, state } of fleet.host.store.api.standAlone()) payOpenCall(this.#addAlone(id, state))
+    for (const { id, state } of fleet.host.store.standAlone()) payOpenCall(this.#addAlone(id, state))
     this.#rebuild()
     fleet.subscribe((push) => {
       if (push.type !== 'event' || push.event.type !== 'deleted') return
       if (push.event.deleted) this.#forget(push.session)
-      else if (fleet.find(push.session)?.log.state.api) this.#rebuild()
+      else if (fleet.find(push.session)?.log.state.api) this.#rebuild(push.session)
     })
   }
 
@@ -86,17 +86,32 @@ export class ApiSessions {
   }
 
   ended({ id, state: { api } }: SessionLog, callId: string): void {
-    const { store, engines } = this.#fleet.host
+    const { store } = this.#fleet.host
     const call = store.api.call(callId)
     if (call && api) this.index.settle(api.name, call)
     try {
       store.api.prune(id, INDEX_LIMITS.calls)
-      if (this.#alone.size <= STAND_ALONE.most) return
-      const old = [...this.#alone.values()].slice(0, -STAND_ALONE.kept).filter((log) => !this.#busy.has(log))
-      store.erase(old.map((log) => log.id))
-      for (const log of old) if (this.#alone.delete(log.id)) engines.forget(log.id)
+      if (this.#alone.size > STAND_ALONE.most) this.eraseAlone(STAND_ALONE.kept)
     } catch (error) {
       this.#log(`Old calls of the local API were not removed: ${error}`)
+    }
+  }
+
+  /** How many conversations of stand-alone calls are stored. */
+  get alone(): number {
+    return this.#alone.size
+  }
+
+  /** Erases all of those but the last `kept`, and any whose call is running. */
+  eraseAlone(kept = 0): void {
+    const { store, engines } = this.#fleet.host
+    const old = [...this.#alone.values()].slice(0, this.alone - kept).filter((log) => !this.#busy.has(log))
+    if (old.length === 0) return
+    for (const { id } of old) engines.forget(id)
+    store.erase(old.map(({ id }) => id))
+    for (const log of old) {
+      log.markErased()
+      this.#alone.delete(log.id)
     }
   }
 
@@ -139,19 +154,28 @@ export class ApiSessions {
     return log
   }
 
-  #rebuild(): void {
+  /** A session that was just `restored` counts as the last used, or a full index would erase it again. */
+  #rebuild(restored?: string): void {
+    const nameOf = ({ log }: Session): string => log.state.api?.name ?? ''
     const sessions = this.#fleet.sessions().filter(({ log }) => log.state.api)
-    // If a deleted session's name was taken before it was restored, the newer one keeps it.
-    const named = new Map(sessions.map((session) => [session.log.state.api?.name ?? '', session]))
+    // If a deleted session's name was taken before it was restored, the newer one keeps it. Both keep their rows.
+    const named = new Map(sessions.map((session) => [nameOf(session), session]))
+    const last = sessions.find(({ id }) => id === restored)?.log.state.api?.name
     this.index = new CallIndex()
     const calls = this.#fleet.host.store.api
       .calls()
       .filter(({ origin, log }) => named.get(origin.name)?.id === log)
-    const kept = new Set([...new Set(calls.map(({ log }) => log).reverse())].slice(0, INDEX_LIMITS.sessions))
-    for (const { origin, log, prompt, call } of calls) if (kept.has(log)) this.index.add(origin, prompt, call)
+    const recent = [
+      ...(last === undefined ? [] : [last]),
+      ...calls.map(({ origin }) => origin.name).reverse(),
+    ]
+    const kept = new Set([...new Set(recent)].slice(0, INDEX_LIMITS.sessions))
+    for (const { origin, prompt, call } of calls)
+      if (kept.has(origin.name)) this.index.add(origin, prompt, call)
+    if (last !== undefined) this.index.read(last)
     this.#byName.clear()
     for (const session of sessions) {
-      if (kept.has(session.id)) this.#byName.set(session.log.state.api?.name ?? '', session)
+      if (kept.has(nameOf(session))) this.#byName.set(nameOf(session), session)
       else this.#erase(session)
     }
   }

@@ -6,8 +6,11 @@ import type { Settings } from '../../shared/settings.ts'
 import type { Core } from '../core.ts'
 import { modelOptions, rememberModel } from '../models/used-models.ts'
 
-export const DRAFT_KEY = 'new-session-draft'
 export const LAST_OPEN_KEY = 'last-open'
+
+/** The quick box has a draft of its own. It is not in the page's storage, whose files keep old values. */
+export const draftKey = ({ kind }: AppState['window']): string =>
+  kind === 'quick' ? 'quick-draft' : 'new-session-draft'
 
 /** What every window shows beside the sessions, sent again as its parts change. */
 export class AppStatePublisher {
@@ -35,7 +38,7 @@ export class AppStatePublisher {
     return () => this.#listeners.delete(listener)
   }
 
-  whole(): Omit<AppState, 'window'> {
+  whole(role: AppState['window']): Omit<AppState, 'window'> {
     const { fleet, store } = this.#core
     const lastOpen = store.recall(LAST_OPEN_KEY)
     return {
@@ -45,7 +48,7 @@ export class AppStatePublisher {
       rows: fleet.rows(),
       paused: fleet.paused,
       shortcutError: this.#shortcutError,
-      draft: store.recall(DRAFT_KEY) ?? '',
+      draft: store.recall(draftKey(role)) ?? '',
       lastOpen: lastOpen && fleet.find(lastOpen) ? lastOpen : null,
       platform: process.platform === 'darwin' || process.platform === 'win32' ? process.platform : 'linux',
       home: homedir(),

@@ -6,7 +6,7 @@ import { checkProject } from '../fleet/project.ts'
 import { choosePending } from '../images/pending.ts'
 import { checkGguf } from '../models/gguf-check.ts'
 import { findFiles } from '../workspace/find-files.ts'
-import { type AppStatePublisher, DRAFT_KEY, LAST_OPEN_KEY } from './app-state.ts'
+import { type AppStatePublisher, draftKey, LAST_OPEN_KEY } from './app-state.ts'
 import { newSessionHolder } from './attachment-commands.ts'
 import type { Handlers } from './ipc.ts'
 import type { Viewer } from './viewer.ts'
@@ -38,7 +38,9 @@ export function sessionCommands(
       const worktree = await repositoryToTake(wanted, fleet.rows(), settings.read().settings)
       const attachments = choosePending(fleet.images, newSessionHolder(viewer), wanted.attachments)
       const { session } = fleet.start({ ...wanted, worktree, attachments })
-      if (viewer.role.kind === 'main') store.remember(DRAFT_KEY, '')
+      // A prompt that was recalled leaves the draft as it is.
+      if (wanted.text.startsWith(store.recall(draftKey(viewer.role)) ?? ''))
+        store.remember(draftKey(viewer.role), '')
       return { session: session.id }
     },
     'session.open'({ session: id }, viewer) {
@@ -90,13 +92,17 @@ export function sessionCommands(
     'session.mark-seen'({ session }) {
       for (const member of fleet.get(session).tree) member.markSeen()
     },
-    'session.delete': ({ session }) => fleet.delete(session),
+    async 'session.delete'({ session }) {
+      const memories = store.savedMemories(fleet.get(session).tree.map(({ id }) => id))
+      await fleet.delete(session)
+      return { memories }
+    },
     'session.restore': ({ session }) => fleet.restore(session),
     'session.fresh-start': ({ session }) => freshStart(fleet.get(session)),
     'session.fork': ({ session, messageId }) => ({ session: fleet.fork(session, messageId).id }),
     'message.edit': ({ session, messageId, text }) => editPrompt(fleet.get(session), messageId, text),
     'draft.save'({ session, text, model }, viewer) {
-      if (session === null) store.remember(DRAFT_KEY, text)
+      if (session === null) store.remember(draftKey(viewer.role), text)
       else saveDraft(session, text, viewer)
       if (text !== '') void fleet.typingIn(session, model)
     },

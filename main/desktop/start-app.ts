@@ -49,7 +49,7 @@ export async function startApp(dataDir: string): Promise<void> {
 
   serveCommands(
     {
-      'app.sync': (_command, viewer) => viewer.sync(state.whole()),
+      'app.sync': (_command, viewer) => viewer.sync(state.whole(viewer.role)),
       'fleet.pause': ({ paused }) => state.setPaused(paused),
       'vision.status': () => fleet.reader.status(core.settings.read().settings, []),
       'sandbox.status': () => sandboxStatus(),

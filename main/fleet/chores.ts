@@ -1,4 +1,4 @@
-import { messageOf } from '../../shared/errors.ts'
+import { sortOfError } from '../log-text.ts'
 import { type Aside, askAside } from './aside.ts'
 import type { Fleet } from './fleet.ts'
 import type { Session } from './session.ts'
@@ -21,7 +21,8 @@ export function startChores(fleet: Fleet, chores: Chore[], log: (text: string) =
   const wanted = new Map<string, { chore: Chore; id: string }>()
   let current: { controller: AbortController; done: Promise<void> } | null = null
   let ended = false
-  const report = (chore: Chore, error: unknown): void => log(`No ${chore.name} was made: ${messageOf(error)}`)
+  const report = (chore: Chore, error: unknown): void =>
+    log(`No ${chore.name} was made: ${sortOfError(error)}`)
 
   function next(): void {
     if (current !== null || ended || fleet.wantsModel || fleet.paused) return

@@ -83,6 +83,7 @@ export class Fleet {
       this.#add(id, state, this.#sessions.get(state.parent ?? '') ?? null)
     this.#host.histories.recover()
     this.#eraseClosed()
+    host.store.scrubber.resume()
     this.images.sweep()
     this.worktrees.sweep((id) => this.#sessions.has(id))
     for (const { tasks } of this.#sessions.values()) tasks.recover()
@@ -295,6 +296,7 @@ export class Fleet {
     await this.reader.close()
     await this.#host.histories.close()
     await this.worktrees.settled()
+    await this.#host.store.scrubber.finish()
   }
 
   #add(id: string, state: SessionState, parent: Session | null): Session {
@@ -332,6 +334,7 @@ export class Fleet {
     const ids = session.tree.map(({ id }) => id)
     this.reader.readings.eraseAnswers(this.images.references.hashesOf(ids))
     this.images.eraseWith(ids, () => this.#host.store.erase(ids))
+    for (const { log } of session.tree) log.markErased()
     if (session.log.state.worktree) this.worktrees.release(session.id)
     this.#forget(session)
   }

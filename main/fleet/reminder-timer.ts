@@ -1,8 +1,8 @@
-import { messageOf } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import { isOnHold } from '../../shared/reminders.ts'
 import { correctTiming } from '../../shared/schedule.ts'
 import type { Clocks } from '../limits/deadline.ts'
+import { sortOfError } from '../log-text.ts'
 import type { Fleet } from './fleet.ts'
 import { advance, fireReminder } from './reminders.ts'
 import type { Session } from './session.ts'
@@ -50,7 +50,7 @@ export function startReminders(fleet: Fleet, clocks: Clocks, log: (text: string)
           now
         )
       } catch (error) {
-        log(`A reminder could not be sent: ${messageOf(error)}`)
+        log(`A reminder could not be sent: ${sortOfError(error)}`)
         return RETRY_MS
       }
     })

@@ -44,6 +44,7 @@ export function rowOf(id: string, state: SessionState, live: LiveState): Session
   const inTask = isRunning(state) || live.starting
   const busy = inTask || live.jobs > 0
   const { worktree } = live
+  const endpoint = endpointOf(state)
   const line = detail && oneLine(detail)
   return {
     id,
@@ -63,9 +64,16 @@ export function rowOf(id: string, state: SessionState, live: LiveState): Session
     pinned,
     archived,
     scratch,
+    ...(endpoint !== undefined && { endpoint }),
     ...(state.api && { api: state.api }),
     createdAt,
   }
+}
+
+/** The command line can give one task another endpoint than its session's. */
+function endpointOf(state: SessionState): string | null | undefined {
+  const flag = isRunning(state) ? state.task?.settings?.endpoint : undefined
+  return flag === undefined ? state.model?.endpoint : flag
 }
 
 function statusOf(state: SessionState, live: LiveState): Status {

@@ -19,6 +19,7 @@ export class SessionLog {
   #state: SessionState
   #batch: Streamed[] = []
   #timer: NodeJS.Timeout | null = null
+  #erased = false
 
   constructor(id: string, state: SessionState, host: LogHost, publish: (event: LoggedEvent) => void) {
     this.id = id
@@ -62,6 +63,11 @@ export class SessionLog {
     await once(this.#changes, 'change', { signal }).catch(() => undefined)
   }
 
+  /** Whatever still holds the session must not store it again, with its title and its queue. */
+  markErased(): void {
+    this.#erased = true
+  }
+
   events(): LoggedEvent[] {
     return [...this.#host.store.events(this.id), ...this.#batch]
   }
@@ -95,7 +101,7 @@ export class SessionLog {
     if (this.#timer) clearTimeout(this.#timer)
     this.#timer = null
     const state = events.reduce(applyToSession, this.#state)
-    this.#host.store.append(this.id, [...this.#batch, ...events], state)
+    if (!this.#erased) this.#host.store.append(this.id, [...this.#batch, ...events], state)
     this.#batch = []
     this.#state = state
   }

@@ -4,6 +4,7 @@ import { messageOf, toErrorData } from '../../shared/errors.ts'
 import type { Fleet } from '../fleet/fleet.ts'
 import { addNote } from '../fleet/user-notes.ts'
 import { runWorktreeCommand } from '../fleet/worktree-commands.ts'
+import { sortOfError } from '../log-text.ts'
 import { claimAddress, type Note, releaseAddress, sameToken } from './address.ts'
 import { type Attendance, attendTask } from './attend.ts'
 import { Channel } from './channel.ts'
@@ -86,7 +87,7 @@ async function converse(channel: Channel, note: Note, { fleet, log }: HandoverHo
         attendance ??= attendTask(fleet, await stageTask(fleet, request.task), { update, alone: false })
       else attendance?.control(request)
     } catch (error) {
-      if (attendance) log(`The command line's ${request.type} was refused: ${messageOf(error)}`)
+      if (attendance) log(`The command line's ${request.type} was refused: ${sortOfError(error)}`)
       else update({ type: 'refused', error: toErrorData(error) })
     }
   }

@@ -21,6 +21,9 @@ export const GRACE_MS = 24 * 60 * 60_000
 /** Ends the name of an image's copy for OCR. */
 const LARGE = '.large'
 
+/** A copy for OCR, or a file that is being written, has its hash before the dot. */
+const hashIn = (name: string): string => name.replace(/\..*/, '')
+
 type Assigned = 'id' | 'hash' | 'bytes'
 export type Description = Omit<ImageAttachment, Assigned> | Omit<DocumentAttachment, Assigned>
 
@@ -112,11 +115,12 @@ export class ImageStore {
     this.#removalListeners.add(listener)
   }
 
-  /** Runs `erase`, which removes these sessions, and then removes at once the files that only they held. */
+  /** Removes the files that only these sessions hold, and then runs `erase`, after which a kill would leave no trail to them. */
   eraseWith(sessions: string[], erase: () => void): void {
-    const hashes = this.references.hashesOf(sessions)
+    const hashes = new Set(this.references.hashesOnlyOf(sessions))
+    const files = hashes.size > 0 ? this.#names().filter((name) => hashes.has(hashIn(name))) : []
+    for (const name of new Set([...hashes, ...files])) this.#remove(name)
     erase()
-    for (const hash of hashes) if (!this.references.holds(null, hash)) this.#remove(hash)
   }
 
   /** Removes the files that nobody has held for a day. Nothing can come between a check and its removal. */
@@ -125,10 +129,8 @@ export class ImageStore {
     const until = this.#now() - GRACE_MS
     const oldest = this.references.expire(until)
     let next = oldest ?? Number.POSITIVE_INFINITY
-    const present = statSync(this.#folder, { throwIfNoEntry: false })?.isDirectory()
-    for (const name of present ? readdirSync(this.#folder) : []) {
-      // A copy for OCR, or a file that is being written, has its hash before the dot.
-      if (this.references.knows(name.replace(/\..*/, ''))) continue
+    for (const name of this.#names()) {
+      if (this.references.knows(hashIn(name))) continue
       const written = statSync(join(this.#folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0
       if (written <= until) this.#remove(name)
       else next = Math.min(next, written)
@@ -151,6 +153,10 @@ export class ImageStore {
       }
     }
     this.#timer ??= setTimeout(sweep, Math.min(since + GRACE_MS - this.#now(), GRACE_MS)).unref()
+  }
+
+  #names(): string[] {
+    return statSync(this.#folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(this.#folder) : []
   }
 
   #remove(name: string): void {

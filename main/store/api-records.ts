@@ -1,5 +1,4 @@
 import type { ApiOrigin } from '../../shared/api.ts'
-import type { SessionState } from '../../shared/session-state.ts'
 import type { Database } from './database.ts'
 
 /** A call as `/v1/sessions` gives it. A figure is null until the call has reported it. */
@@ -67,16 +66,6 @@ export class ApiRecords {
       'SELECT max(step) + 1 FROM calls WHERE session_id = ?',
     )
     return next.pluck().get(log) ?? 0
-  }
-
-  /** The logs of stand-alone calls, the least recently used first. */
-  standAlone(): { id: string; state: SessionState }[] {
-    return this.#db
-      .prepare<[], { id: string; state: string }>(
-        `SELECT id, state FROM sessions WHERE state ->> '$.api.source' = 'none' ORDER BY state ->> 'activeAt'`,
-      )
-      .all()
-      .map(({ id, state }) => ({ id, state: JSON.parse(state) }))
   }
 
   /** `links` has a hash for each message of a history. Among equals it takes the newest, of `preferred` if it can. */

@@ -1,5 +1,5 @@
 /** One process owns a data folder at a time. Only the owner writes to it, recovers tasks and runs them. */
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { z } from 'zod'
@@ -25,6 +25,7 @@ export function takeOwnership(dataDir: string, kind: Owner['kind']): () => void 
   let lock: Sqlite.Database | undefined
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 })
+    makePrivate(dataDir)
     lock = new Sqlite(lockPath(dataDir), { timeout: LOCK_WAIT_MS })
     lock.pragma('journal_mode = MEMORY')
     lock.exec('BEGIN EXCLUSIVE')
@@ -37,6 +38,18 @@ export function takeOwnership(dataDir: string, kind: Owner['kind']): () => void 
   return () => {
     rmSync(notePath(dataDir), { force: true })
     lock.close()
+  }
+}
+
+/** For a folder that the user made or copied. One that is meant for everybody, such as /tmp, stays as it is. */
+function makePrivate(dataDir: string): void {
+  const { mode, uid } = statSync(dataDir)
+  const sticky = (mode & 0o1000) !== 0
+  if ((mode & 0o077) === 0 || sticky || uid !== process.getuid?.()) return
+  try {
+    chmodSync(dataDir, mode & 0o700)
+  } catch {
+    // Some file systems have no modes.
   }
 }
 

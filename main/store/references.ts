@@ -53,10 +53,9 @@ export class References {
     )
   }
 
-  /** Whether this holder, or with null anybody, has a reference that was not taken back. */
-  holds(holder: string | null, hash: string): boolean {
-    const query =
-      "SELECT 1 FROM attachments WHERE hash = ? AND holder = coalesce(?, holder) AND state != 'removed'"
+  /** Whether this holder has a reference that was not taken back. */
+  holds(holder: string, hash: string): boolean {
+    const query = "SELECT 1 FROM attachments WHERE hash = ? AND holder = ? AND state != 'removed'"
     return this.#db.prepare(query).get(hash, holder) !== undefined
   }
 
@@ -72,6 +71,18 @@ export class References {
       )
       .pluck()
       .all(JSON.stringify(holders))
+  }
+
+  /** Those of their files that nobody else holds. */
+  hashesOnlyOf(holders: string[]): string[] {
+    const among = 'IN (SELECT value FROM json_each(@holders))'
+    return this.#db
+      .prepare<{ holders: string }, string>(
+        `SELECT DISTINCT hash FROM attachments AS own WHERE holder ${among} AND NOT EXISTS (
+           SELECT 1 FROM attachments WHERE hash = own.hash AND state != 'removed' AND holder NOT ${among})`,
+      )
+      .pluck()
+      .all({ holders: JSON.stringify(holders) })
   }
 
   /** Drops those that were taken back, or never committed, up to `until`. Returns the time of the oldest that is left. */

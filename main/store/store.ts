@@ -12,6 +12,7 @@ import { indexEvent } from './indexes.ts'
 import { Projects } from './projects.ts'
 import { readingSpeed } from './reading-speed.ts'
 import { References } from './references.ts'
+import { Scrubber } from './scrubber.ts'
 import { recentPrompts, searchPassages } from './search.ts'
 import { seenFilesOf } from './sightings.ts'
 
@@ -33,12 +34,14 @@ export class Store {
   readonly api: ApiRecords
   readonly files: FileEvents
   readonly references: References
+  readonly scrubber: Scrubber
   readonly #db: Database
 
   constructor(db: Database) {
     this.#db = db
     this.projects = new Projects(db, (work) => this.#write(work))
     this.days = new Days(db)
+    this.scrubber = new Scrubber(db)
     this.api = new ApiRecords(db, (work) => this.#write(work))
     this.references = new References(db, (work) => this.#write(work))
     this.files = new FileEvents(db, (work) => this.#write(work))
@@ -46,9 +49,23 @@ export class Store {
 
   /** Oldest first. The logs of stand-alone API calls are no sessions. */
   sessions(): { id: string; state: SessionState }[] {
+    return this.#states("state ->> '$.api.source' IS NOT 'none' ORDER BY rowid")
+  }
+
+  /** The logs of stand-alone API calls, the least recently used first. */
+  standAlone(): { id: string; state: SessionState }[] {
+    return this.#states("state ->> '$.api.source' = 'none' ORDER BY state ->> 'activeAt'")
+  }
+
+  /** Whether a session or a stand-alone call has a log under this id. */
+  has(id: string): boolean {
+    return this.#db.prepare('SELECT 1 FROM sessions WHERE id = ?').get(id) !== undefined
+  }
+
+  #states(condition: string): { id: string; state: SessionState }[] {
     return this.#db
       .prepare<[], { id: string; state: string; state_version: number }>(
-        `SELECT id, state, state_version FROM sessions WHERE state ->> '$.api.source' IS NOT 'none' ORDER BY rowid`,
+        `SELECT id, state, state_version FROM sessions WHERE ${condition}`,
       )
       .all()
       .map(({ id, state, state_version: version }) => ({
@@ -129,7 +146,7 @@ export class Store {
     })
   }
 
-  /** Removes sessions, and overwrites their words in the database's files. */
+  /** Removes sessions. The scrubber then takes what is left of their words out of the database's files. */
   erase(sessionIds: string[]): void {
     const db = this.#db
     this.#write(() => {
@@ -138,10 +155,15 @@ export class Store {
       )
       db.exec('DELETE FROM seen_texts WHERE hash NOT IN (SELECT hash FROM sightings WHERE hash NOT NULL)')
       db.exec('DELETE FROM openings WHERE hash NOT IN (SELECT hash FROM frame_openings)')
-      // A deleted row's trigrams stay in the index until it is merged. Its secure-delete option takes seconds.
-      db.exec("INSERT INTO passage_index (passage_index) VALUES ('optimize')")
+      this.scrubber.request()
     })
-    db.pragma('wal_checkpoint(TRUNCATE)')
+  }
+
+  /** Whether any of the sessions has saved a memory, which outlives it. */
+  savedMemories(sessionIds: string[]): boolean {
+    const query = `SELECT 1 FROM events WHERE session_id IN (SELECT value FROM json_each(?)) AND type = 'message'
+      AND data ->> '$.message.name' = 'memory' AND data ->> '$.message.text' LIKE 'It is remembered %'`
+    return this.#db.prepare(query).get(JSON.stringify(sessionIds)) !== undefined
   }
 
   seenFiles(sessionId: string): SeenFiles {

@@ -36,6 +36,7 @@ export function ApiPage(): ReactNode {
       {status && (on || status.today.calls > 0) && (
         <Activity today={status.today} failures={status.failures} />
       )}
+      {status && (on || status.standAlone > 0) && <StandAlone count={status.standAlone} />}
     </>
   )
 }
@@ -141,6 +142,27 @@ function Activity({ today, failures }: { today: ApiDay; failures: ApiFailure[] }
           ))}
         </ul>
       )}
+    </section>
+  )
+}
+
+function StandAlone({ count }: { count: number }): ReactNode {
+  const { run, error } = useCommand()
+  return (
+    <section aria-label="Calls with no session">
+      <h3>Calls with no session</h3>
+      <div className="setting">
+        <div>
+          <p className="setting-name" role="status">
+            {count === 0 ? 'No conversations stored' : `${plural(count, 'conversation')} stored`}
+          </p>
+          <p className="hint">
+            They have no row on the rail. The latest are kept so that they continue quickly.
+          </p>
+        </div>
+        <Button onClick={() => run({ type: 'api.erase-stand-alone' })}>Erase them</Button>
+        <ErrorText error={error} />
+      </div>
     </section>
   )
 }

@@ -65,5 +65,9 @@ async function removeWithUndo({ id: session, title }: SessionRow): Promise<void>
   }
   // The undo runs from now, while the reply waits for the session's work to end.
   const dismiss = notify(`Deleted “${title}”`, { undo: () => void undo(), ms: UNDO_MS })
-  if (!(await act({ type: 'session.delete', session }))) dismiss()
+  const reply = await send({ type: 'session.delete', session })
+  if (!reply.ok) {
+    dismiss()
+    showError(reply.error.message)
+  } else if (reply.value.memories) notify('Its memories are kept, in Settings ▸ Memory.', { ms: UNDO_MS })
 }

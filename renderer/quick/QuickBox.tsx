@@ -1,6 +1,7 @@
 import './quick.css'
 import { FolderPlus } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { MAX_PROMPT_CHARS } from '../../shared/input-limits.ts'
 import { CHAT_KIND } from '../../shared/kinds.ts'
 import { MODES, modeSchema } from '../../shared/settings.ts'
 import { DropZone } from '../attachments/DropZone.tsx'
@@ -9,21 +10,24 @@ import { allArrived, pendingIds, usePending } from '../attachments/pending.ts'
 import { MODE_TEXT } from '../composer/modes.ts'
 import { RecalledNote } from '../composer/RecalledNote.tsx'
 import { SuggestionList } from '../composer/SuggestionList.tsx'
+import type { Draft } from '../composer/use-history.ts'
 import { usePromptField } from '../composer/use-prompt-field.ts'
+import { RemoteBadge } from '../session/RemoteBadge.tsx'
 import { recentProjects } from '../session/recent-projects.ts'
 import { send } from '../store/bridge.ts'
+import { draftOf, editDraft, flushDrafts, useDraft } from '../store/drafts.ts'
 import { useApp, useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { projectNames } from '../ui/paths.ts'
 import { Toasts } from '../ui/Toasts.tsx'
-import { quickDraft, useQuickDraft } from './quick-draft.ts'
 
 /** Values of the project list that no absolute path can be. */
 const NO_CHOICE = ''
 const CHAT = 'chat'
 const TOO_LONG = 'This text is too long to keep if the box closes.'
+const quickDraft: Draft = { read: () => draftOf(null), write: (text) => editDraft(null, text) }
 
 /** Its lists are native ones, which can reach beyond so small a window. */
 export function QuickBox(): ReactNode {
@@ -33,7 +37,7 @@ export function QuickBox(): ReactNode {
   const [projects, setProjects] = useState(() => recentProjects(rows))
   const [place, setPlace] = useState(projects[0] ?? NO_CHOICE)
   const [mode, setMode] = useState(defaultMode)
-  const draft = useQuickDraft()
+  const draft = useDraft(null)
   const { run, error, setError } = useCommand()
   const box = useRef<HTMLTextAreaElement>(null)
   const starting = useRef(false)
@@ -43,7 +47,7 @@ export function QuickBox(): ReactNode {
     session: null,
     project,
     draft: quickDraft,
-    draftText: draft.text,
+    draftText: draft,
     onSubmit: () => void start(),
     onEdit: () => setError(null),
   })
@@ -97,7 +101,7 @@ export function QuickBox(): ReactNode {
 
   return (
     <main className="quick" aria-label="Start a task">
-      <RecalledNote history={history} draft={draft.text} />
+      <RecalledNote history={history} draft={draft} />
       <textarea
         {...textarea}
         placeholder={`Describe a task, ${project === null ? 'or' : '@ for files,'} / for skills…`}
@@ -106,7 +110,7 @@ export function QuickBox(): ReactNode {
       <PendingAttachments session={null} size="small" />
       <DropZone />
       <Toasts />
-      <ErrorText error={completion.error ?? error ?? (draft.kept ? null : TOO_LONG)} />
+      <ErrorText error={completion.error ?? error ?? (draft.length <= MAX_PROMPT_CHARS ? null : TOO_LONG)} />
       {hasModel ? (
         <div className="quick-tools row">
           <select
@@ -140,6 +144,7 @@ export function QuickBox(): ReactNode {
             </select>
           )}
           <span className="grow" />
+          <RemoteBadge endpoint={undefined} size="icon" />
           <AttachButton session={null} />
           <Button look="quiet" title="Close (Esc). The text is kept." onClick={close}>
             Close
@@ -161,6 +166,7 @@ export function QuickBox(): ReactNode {
 }
 
 function close(): void {
+  flushDrafts()
   void send({ type: 'window.close' })
 }
 

@@ -1,6 +1,7 @@
 import { ChevronRight, Ellipsis, Pin } from 'lucide-react'
 import type { CSSProperties, MouseEvent, ReactNode } from 'react'
 import { LineCounts } from '../review/FileName.tsx'
+import { RemoteBadge } from '../session/RemoteBadge.tsx'
 import { TitleInput } from '../session/TitleInput.tsx'
 import { openSession, toggleFold } from '../store/actions.ts'
 import { formatNumber } from '../ui/format.ts'
@@ -107,6 +108,7 @@ function SessionEntry(props: Props<Extract<RailEntry, { kind: 'session' }>>): Re
             <span className="rail-title">
               <span className="grow truncate">{row.title}</span>
               {row.scratch && <span className="tag">Scratch</span>}
+              <RemoteBadge endpoint={row.endpoint} size="icon" />
               {row.pinned && <Pin size={11} />}
               {row.changes && <LineCounts {...row.changes} />}
               {projectName && <span className="rail-place hint truncate">{projectName}</span>}

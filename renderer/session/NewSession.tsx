@@ -25,6 +25,7 @@ import { useWorktreeChoice, WorktreeSwitch } from '../worktree/WorktreeSwitch.ts
 import { KindMenu } from './KindMenu.tsx'
 import { SCRATCH_HINT } from './kind-text.ts'
 import { ProjectMenu } from './ProjectMenu.tsx'
+import { RemoteBadge } from './RemoteBadge.tsx'
 import { recentProjects } from './recent-projects.ts'
 
 export function NewSession(): ReactNode {
@@ -149,6 +150,7 @@ export function NewSession(): ReactNode {
             <p className="grow hint">
               {dotted(project && shortPath(project, home), !isChat && MODE_TEXT[mode].hint)}
             </p>
+            <RemoteBadge endpoint={model?.endpoint} size="tag" />
             {!isChat && <SandboxMark mode={mode} project={project} />}
             <NewSessionMemory
               project={project}

@@ -11,6 +11,7 @@ import { Button, IconButton } from '../ui/Button.tsx'
 import { baseName } from '../ui/paths.ts'
 import { Branch } from '../worktree/Branch.tsx'
 import { kindLabel, SCRATCH_HINT } from './kind-text.ts'
+import { RemoteBadge } from './RemoteBadge.tsx'
 import { TitleInput } from './TitleInput.tsx'
 
 export function SessionHeader({ session }: { session: string }): ReactNode {
@@ -81,6 +82,7 @@ function Identity({ row }: { row: SessionRow }): ReactNode {
         </span>
       )}
       {row.archived && <span className="tag">Archived</span>}
+      <RemoteBadge endpoint={row.endpoint} size="tag" />
       <Project row={row} />
       <Branch row={row} />
     </>

@@ -42,6 +42,7 @@ export function openScriptedFleet(replies: ScriptedReply[] = [], files: Record<s
     async restart() {
       await bench.fleet.close()
       bench.db.close()
+      bench.store.scrubber.close()
       Object.assign(bench, open())
     },
     /** Starts again on what had reached the disk, as after a kill. */
@@ -53,6 +54,7 @@ export function openScriptedFleet(replies: ScriptedReply[] = [], files: Record<s
     async dispose() {
       await bench.fleet.close()
       bench.db.close()
+      bench.store.scrubber.close()
       folders.remove()
     },
   }

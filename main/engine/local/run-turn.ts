@@ -84,7 +84,7 @@ export async function runWarming(
 }
 
 function fill(
-  { key, messages, warm }: TurnRequest,
+  { key, frame, messages, warm }: TurnRequest,
   { history, starts, lead }: EncodedPrompt,
   slot: Slot<LlamaContextSequence>,
   { states, reader, gate, signal, emit }: TurnContext,
@@ -96,6 +96,7 @@ function fill(
     key,
     prompt: history,
     stops,
+    ownsOpening: frame.client === true,
     signal,
     read: (end, cached) =>
       reader.read(

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { FlotillaError, messageOf } from '../../../shared/errors.ts'
+import { withoutConversation } from '../../log-text.ts'
 import type { Ahead, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import type {
   FromWorker,
@@ -62,7 +63,10 @@ export class WorkerClient {
     this.#loaded.promise.catch(() => undefined)
     this.#process = host.spawn({
       message: (message) => this.#receive(message),
-      log: host.log,
+      log: (output) => {
+        const kept = this.info === null ? output : withoutConversation(output)
+        if (kept) host.log(kept)
+      },
       exit: (how) => {
         if (this.alive) this.death = `the engine process ended (${how})`
         const during = this.info

@@ -132,10 +132,7 @@ export class Sandbox {
 
   #open(driver: Driver): Promise<KeptRoom> {
     if (this.#room) return this.#room
-    const parent = join(this.#folders.dataDir, 'sandboxes')
-    const cleared = clearings.get(parent) ?? rm(parent, { recursive: true, force: true }).catch(() => {})
-    clearings.set(parent, cleared)
-    const room = cleared.then(() => openRoom(driver, parent))
+    const room = sweepSandboxes(this.#folders.dataDir).then((parent) => openRoom(driver, parent))
     const forget = (): void => {
       if (this.#room === room) this.#room = null
     }
@@ -152,6 +149,15 @@ export class Sandbox {
     const born = (await stat(file).catch(() => null))?.birthtimeMs ?? 0
     return this.#spans.some(([from, until]) => born >= from && born <= until)
   }
+}
+
+/** Removes, once, the temporary files that a power cut left of sessions' commands. Resolves with the rooms' folder. */
+export async function sweepSandboxes(dataDir: string): Promise<string> {
+  const parent = join(dataDir, 'sandboxes')
+  const cleared = clearings.get(parent) ?? rm(parent, { recursive: true, force: true }).catch(() => {})
+  clearings.set(parent, cleared)
+  await cleared
+  return parent
 }
 
 function listForKeeper(file: string, watched: Watched[]): Promise<void> {

@@ -94,12 +94,13 @@ CREATE INDEX passages_by_role ON passages (role, id);
 
 -- Trigrams find parts of identifiers, and words of scripts that have no spaces. Without their
 -- positions the index is a fraction of the size, and a search checks its few candidates itself.
+-- A deleted row gets a tombstone. The other kinds of index would write its trigrams once more.
 CREATE VIRTUAL TABLE passage_index
-USING fts5 (text, content = passages, content_rowid = id, tokenize = trigram, detail = none, columnsize = 0);
+USING fts5 (text, content = '', contentless_delete = 1, tokenize = trigram, detail = none);
 CREATE TRIGGER passage_added AFTER INSERT ON passages
 BEGIN INSERT INTO passage_index (rowid, text) VALUES (new.id, new.text); END;
 CREATE TRIGGER passage_removed AFTER DELETE ON passages
-BEGIN INSERT INTO passage_index (passage_index, rowid, text) VALUES ('delete', old.id, old.text); END;
+BEGIN DELETE FROM passage_index WHERE rowid = old.id; END;
 
 -- Each file that a tool result showed or wrote, as it was then. hash is null for one that was gone.
 CREATE TABLE sightings (

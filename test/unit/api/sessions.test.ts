@@ -167,13 +167,40 @@ test('a deleted session leaves the index, and an undo brings it back', async () 
   expect(['events', 'messages', 'calls'].map(count)).toEqual([0, 0, 0])
 })
 
-test('the session that the index forgets loses its row and its log', async () => {
+test('an undo keeps a session whose id has been used again', async () => {
+  const { chat, bench, restart, read } = await apiBench()
+  const ids = () => bench.fleet.rows().map(({ id }) => id)
+  await chat(FIRST, 'mine')
+  const [old = ''] = ids()
+  await bench.fleet.delete(old)
+  await chat([user('Else')], 'mine')
+  const both = [old, ...ids()]
+  bench.fleet.restore(old)
+  await restart()
+  await chat([user('More')], 'mine')
+  expect([ids(), (await read('mine')).calls.length]).toEqual([both, 2])
+})
+
+test('the state of a stand-alone call is folded again when its version is old', async () => {
+  const { chat, bench } = await apiBench()
+  await chat(FIRST)
+  const before = bench.store.standAlone()
+  bench.db.exec("UPDATE sessions SET state_version = 0, state = json_remove(state, '$.headId')")
+  expect([before.length, bench.store.standAlone()]).toEqual([1, before])
+})
+
+test('the session that the index forgets loses its row and its log, but never to its own undo', async () => {
   const { chat, read, bench, count } = await apiBench()
   for (let number = 0; number < INDEX_LIMITS.sessions; number++) await chat(FIRST, `s${number}`)
   await read('s0')
   await chat(FIRST, 'last')
   expect(bench.fleet.rows().slice(0, 2)).toMatchObject([{ title: 's0' }, { title: 's2' }])
   expect([(await read('s1')).calls, count('sessions')]).toEqual([[], INDEX_LIMITS.sessions])
+  const oldest = bench.fleet.rows()[0]?.id ?? ''
+  await bench.fleet.delete(oldest)
+  await chat(FIRST, 'in its place')
+  bench.fleet.restore(oldest)
+  expect(bench.fleet.rows().slice(0, 2)).toMatchObject([{ title: 's0' }, { title: 's3' }])
 })
 
 test('old calls and stand-alone calls do not pile up, and steps are never reused', async () => {

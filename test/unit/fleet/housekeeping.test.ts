@@ -46,6 +46,7 @@ test('a deleted tree stops and leaves the rail at once, can be restored, and the
   await vi.advanceTimersByTimeAsync(UNDO_MS)
   expect(() => fleet.restore(root.id)).toThrow('undo has lapsed')
   expect(store.sessions().map(({ id }) => id)).toEqual([other.id])
+  await store.scrubber.finish()
   expect(onDisk(dataDir)).not.toMatch(/xyz|plugh/)
 })
 

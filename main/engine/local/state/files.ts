@@ -9,7 +9,7 @@ export type StateKind = 'opening' | 'head' | 'checkpoint'
 
 export interface StateFile {
   path: string
-  /** The conversation's key. An opening belongs to none. */
+  /** The conversation's key. Flotilla's own openings belong to none. */
   owner: string
   kind: StateKind
   checksum: string
@@ -48,6 +48,14 @@ export function listStateFiles(root: string): StateFile[] {
 /** Removes the files whose names pass the test. One that is in use on Windows stays, and its worker removes it. */
 export function removeStateFiles(root: string, matches: (name: string) => boolean): void {
   for (const { path, name } of pathsUnder(root)) if (matches(name)) removeStateFile(path)
+}
+
+/** Removes what a killed worker left: half a file, or a state that it saved as its conversation was erased. */
+export function sweepStateFiles(root: string, isStored: (key: string) => boolean): void {
+  removeStateFiles(root, (name) => {
+    const owner = NAME.exec(name)?.[1]
+    return owner ? !isStored(owner) : name.endsWith('.part')
+  })
 }
 
 export function removeStateFile(path: string): void {

@@ -15,6 +15,8 @@ export interface Filling {
   key: string
   prompt: Token[]
   stops: Stop[]
+  /** The opening is an API client's own words. Others may use its state, but it is erased with this conversation. */
+  ownsOpening: boolean
   signal: AbortSignal
   /** Evaluates the prompt from the slot's end up to `end`. `cached` is where the reading began. */
   read(end: number, cached: number): Promise<void>
@@ -34,7 +36,7 @@ export class SlotStates {
 
   /** Brings the prompt into the slot, and returns how many of its tokens were not evaluated for that. */
   async fill(slot: ModelSlot, filling: Filling): Promise<number> {
-    const { key, prompt, signal, read } = filling
+    const { key, prompt, ownsOpening, signal, read } = filling
     const { sequence } = slot
     if (slot.unsaved !== key) await this.#saveHead(slot)
     await this.#saving.get(slot)
@@ -47,7 +49,7 @@ export class SlotStates {
       for (const claim of claims) {
         await read(claim.at, cached)
         if (sequence.nextTokenIndex === claim.at)
-          await this.#saved.save(claim.kind === 'opening' ? '' : key, claim.kind, sequence)
+          await this.#saved.save(claim.kind === 'opening' && !ownsOpening ? '' : key, claim.kind, sequence)
         this.#settle(claim)
       }
       await read(prompt.length, cached)

@@ -1,0 +1,69 @@
+/**
+ * When SQLite moves rows between pages, it can leave their old bytes in the gap between a page's cell pointers
+ * and its cells. `secure_delete` does not reach those copies, and `VACUUM` would hold every write for seconds.
+ * The gap has no meaning (sqlite.org/fileformat2.html#b_tree_pages), so it is zeroed in the file itself.
+ */
+import { closeSync, fdatasync, openSync, readSync, writeSync } from 'node:fs'
+import { promisify } from 'node:util'
+import type { Database } from './database.ts'
+
+/** The size of a b-tree page's header, by its first byte. */
+const HEADER_BYTES: Record<number, number> = { 2: 12, 5: 12, 10: 8, 13: 8 }
+/** Every other page starts with a page number. Below this many pages, its first byte is never one of those. */
+const MOST_PAGES = 2 ** 25
+/** SQLite keeps no data in the page at this offset, and Windows refuses to read it. */
+const LOCK_OFFSET = 2 ** 30
+/** It divides `LOCK_OFFSET`, so that page is the first of its stretch. */
+const STRETCH_BYTES = 2 ** 21
+
+export class PageGaps {
+  readonly #db: Database
+  #file: number | null = null
+
+  constructor(db: Database) {
+    this.#db = db
+  }
+
+  /** How many stretches the file has. */
+  get stretches(): number {
+    return Math.ceil((this.#number('page_count') * this.#number('page_size')) / STRETCH_BYTES)
+  }
+
+  /** Zeroes the gaps in one stretch of the file. The write-ahead log must be empty. */
+  clear(stretch: number): void {
+    // Pointer maps would be taken for b-tree pages.
+    if (this.#number('auto_vacuum') !== 0 || this.#number('page_count') >= MOST_PAGES) return
+    const size = this.#number('page_size')
+    const offset = stretch * STRETCH_BYTES
+    // The first page holds only the schema.
+    const start = offset === 0 || offset === LOCK_OFFSET ? offset + size : offset
+    const bytes = Buffer.allocUnsafe(offset + STRETCH_BYTES - start)
+    const zeros = Buffer.alloc(size)
+    this.#file ??= openSync(this.#db.name, 'r+')
+    const read = readSync(this.#file, bytes, 0, bytes.length, start)
+    for (let at = 0; at + size <= read; at += size) {
+      const header = HEADER_BYTES[bytes.readUInt8(at)]
+      if (header === undefined) continue
+      const from = at + header + 2 * bytes.readUInt16BE(at + 3)
+      const to = at + bytes.readUInt16BE(at + 5)
+      if (from >= to || to > at + size || bytes.compare(zeros, 0, to - from, from, to) === 0) continue
+      writeSync(this.#file, zeros, 0, to - from, start + from)
+    }
+    // A page in SQLite's cache would bring its old gap back with its next change.
+    this.#db.pragma('shrink_memory')
+  }
+
+  async flush(): Promise<void> {
+    if (this.#file !== null) await promisify(fdatasync)(this.#file)
+  }
+
+  /** Only once the database is closed: closing any descriptor of a file drops the process's POSIX locks on it. */
+  close(): void {
+    if (this.#file !== null) closeSync(this.#file)
+    this.#file = null
+  }
+
+  #number(pragma: string): number {
+    return Number(this.#db.pragma(pragma, { simple: true }))
+  }
+}
