@@ -36,6 +36,8 @@ export default defineConfig({
   renderer: {
     root: resolve('renderer'),
     plugins: [react()],
+    // The worker that colours code loads each grammar as it is needed.
+    worker: { format: 'es' },
     build: {
       target: CHROME,
       minify: true,

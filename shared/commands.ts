@@ -12,9 +12,11 @@ import {
 } from './attachment-commands.ts'
 import { type BriefingResults, briefingCommands, memoryChoicesSchema } from './briefing.ts'
 import { type BundleResults, bundleCommands } from './bundles.ts'
+import type { CallRecord } from './calls.ts'
 import type { ErrorData } from './errors.ts'
 import type { Job, LoggedEvent, Progress } from './events.ts'
 import { helpCommands } from './help.ts'
+import type { Facts } from './facts.ts'
 import { type HookResults, hookCommands } from './hooks.ts'
 import { MAX_PROMPT_CHARS, textSchema } from './input-limits.ts'
 import { type LibraryResults, type LibraryState, libraryCommands } from './library.ts'
@@ -43,7 +45,9 @@ import { reminderCommands } from './reminders.ts'
 import { type ReviewResults, reviewCommands } from './review.ts'
 import { ruleSchema, type Trial } from './rules.ts'
 import type { SandboxStatus } from './sandbox.ts'
+import type { SessionState } from './session-state.ts'
 import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
+import type { TranscriptPage } from './transcript.ts'
 import { type TrustResults, trustCommands } from './trust.ts'
 import { type VisionResults, visionCommands } from './vision.ts'
 import { type WorktreeResults, worktreeCommandSchema } from './worktree.ts'
@@ -83,6 +87,10 @@ export const commandSchema = z.discriminatedUnion('type', [
   }),
   /** Says which session this window has open. Answered by a `session` push. */
   command('session.open', { session: id.nullable() }),
+  /** The page of its transcript that ends where a later one says. */
+  command('session.earlier', { session: id, end: z.int().min(0), messages: z.int().min(1).max(1000) }),
+  /** Its model calls, less the first `from`. */
+  command('session.calls', { session: id, from: z.int().min(0) }),
   command('session.set-mode', { session: id, mode: modeSchema }),
   /** For the session's next task. Null is the app's model. A file is checked first. */
   command('session.set-model', { session: id, model: modelChoiceSchema.nullable() }),
@@ -243,6 +251,8 @@ interface Results
     ReviewResults,
     WorktreeResults {
   'session.status': SessionStatus
+  'session.earlier': TranscriptPage
+  'session.calls': CallRecord[]
   'check.read': LimitResults['check.read']
   'usage.read': LimitResults['usage.read']
   'sandbox.status': SandboxStatus
@@ -330,7 +340,11 @@ export type Push =
   | {
       type: 'session'
       session: string
-      events: LoggedEvent[]
+      state: SessionState
+      /** The last page of its transcript. */
+      items: TranscriptPage['items']
+      earlier: TranscriptPage['earlier']
+      facts: Facts
       progress: Progress | null
       jobs: Job[]
       childAsks: ChildAsk[]

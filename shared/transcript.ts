@@ -46,6 +46,15 @@ export type TranscriptItem = { key: string } & (
 type Items = readonly TranscriptItem[]
 type ToolItem = Extract<TranscriptItem, { kind: 'tool' }>
 
+/** A window has the end of a transcript, and fetches what is earlier a page at a time. */
+export interface TranscriptPage {
+  items: Items
+  /** Where in the log the page before it ends. Null if there is none. */
+  earlier: number | null
+}
+
+export const PAGE_MESSAGES = 60
+
 /** Items that the event leaves alone keep their identity, so a view can skip them. */
 export function applyToTranscript(items: Items, event: LoggedEvent): Items {
   switch (event.type) {
@@ -60,17 +69,17 @@ export function applyToTranscript(items: Items, event: LoggedEvent): Items {
       return items.map((item) => (item.key === checkId && item.kind === 'check' ? { ...item, run } : item))
     }
     case 'compacted':
-      return [...items, { key: `compaction:${items.length}`, kind: 'compaction', ...payloadOf(event) }]
+      return [...items, { key: keyFor(items, event), kind: 'compaction', ...payloadOf(event) }]
     case 'hook-acted':
-      return withDeed(items, payloadOf(event))
+      return withDeed(items, event)
     case 'tool-started':
       return withTool(items, event.callId, { started: true })
     case 'fresh-start':
-      return [...items, { key: `fresh-start:${items.length}`, kind: 'fresh-start', at: event.at }]
+      return [...items, { key: keyFor(items, event), kind: 'fresh-start', at: event.at }]
     case 'engine-notice': {
       // Each task is told, and once is enough for a reader.
       const told = items.some((item) => item.kind === 'notice' && item.text === event.text)
-      return told ? items : [...items, { key: `notice:${items.length}`, kind: 'notice', text: event.text }]
+      return told ? items : [...items, { key: keyFor(items, event), kind: 'notice', text: event.text }]
     }
     case 'rewound':
     case 'files-restored':
@@ -82,18 +91,23 @@ export function applyToTranscript(items: Items, event: LoggedEvent): Items {
       if (event.compaction) {
         const why = outcome.outcome === 'cancelled' ? 'You stopped it.' : describeOutcome(outcome)
         const text = `The conversation was not compacted. ${why}`
-        return [...items, { key: `notice:${items.length}`, kind: 'notice', text }]
+        return [...items, { key: keyFor(items, event), kind: 'notice', text }]
       }
       // Only the app's death leaves a check open.
       const last = items.at(-1)
       const stopped = { status: 'stopped', exitCode: null, output: '', ms: 0 } as const
       const closed =
         last?.kind === 'check' && last.run === null ? items.with(-1, { ...last, run: stopped }) : items
-      return [...closed, { key: `outcome:${items.length}`, kind: 'outcome', outcome }]
+      return [...closed, { key: keyFor(items, event), kind: 'outcome', outcome }]
     }
     default:
       return items
   }
+}
+
+/** For an item with no id. Its place alone would not do, since each page counts from 0. */
+function keyFor(items: Items, { type, at }: LoggedEvent): string {
+  return `${type}:${at}:${items.length}`
 }
 
 function withStreamed(items: Items, event: Extract<LoggedEvent, { type: 'streamed' }>): Items {
@@ -151,11 +165,11 @@ function withMessage(items: Items, message: Message, at: number, thoughtMs: numb
 }
 
 /** It goes above a reply that is still streaming, whose items have to stay the last. */
-function withDeed(items: Items, deed: HookDeed): Items {
+function withDeed(items: Items, event: Extract<LoggedEvent, { type: 'hook-acted' }>): Items {
   const last = items.at(-1)
   const reply = last && 'streaming' in last && last.streaming ? last.key.replace(/\w+$/, '') : null
   const index = items.findLastIndex(({ key }) => reply === null || !key.startsWith(reply)) + 1
-  return items.toSpliced(index, 0, { key: `hook:${items.length}`, kind: 'hook', ...deed })
+  return items.toSpliced(index, 0, { key: keyFor(items, event), kind: 'hook', ...payloadOf(event) })
 }
 
 function withTool(items: Items, callId: string, change: Partial<ToolItem>): Items {

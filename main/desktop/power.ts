@@ -11,8 +11,8 @@ export function followPower(fleet: Fleet, state: AppStatePublisher): void {
     const wanted = state.settings.pause_on_battery
     fleet.saveBattery(wanted && powerMonitor.isOnBatteryPower())
     clearTimeout(timer)
-    // Electron reports the plug being pulled on macOS alone.
-    if (wanted && process.platform !== 'darwin') timer = setTimeout(follow, ASK_MS).unref()
+    // Electron reports the plug being pulled on macOS alone. It matters only to a task.
+    if (wanted && fleet.working && process.platform !== 'darwin') timer = setTimeout(follow, ASK_MS).unref()
   }
   powerMonitor.on('on-battery', follow)
   powerMonitor.on('on-ac', follow)
@@ -20,5 +20,9 @@ export function followPower(fleet: Fleet, state: AppStatePublisher): void {
   // Timers stand still while the machine sleeps.
   powerMonitor.on('resume', () => fleet.redraw())
   state.subscribe(follow)
+  fleet.subscribe((push) => {
+    if (push.type === 'event' && (push.event.type === 'task-started' || push.event.type === 'task-ended'))
+      follow()
+  })
   follow()
 }

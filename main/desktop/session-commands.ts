@@ -3,6 +3,7 @@ import type { ModelChoice } from '../../shared/models.ts'
 import type { Core } from '../core.ts'
 import { editPrompt, freshStart } from '../fleet/branching.ts'
 import { checkProject } from '../fleet/project.ts'
+import { callsOf, earlierPage, openingPush } from '../fleet/session-view.ts'
 import { choosePending } from '../images/pending.ts'
 import { checkGguf } from '../models/gguf-check.ts'
 import { findFiles } from '../workspace/find-files.ts'
@@ -45,23 +46,12 @@ export function sessionCommands(
     },
     'session.open'({ session: id }, viewer) {
       const session = id === null ? null : fleet.get(id)
-      if (session) {
-        const { log, progress, jobs, childAsks, tools } = session
-        const draft = store.draft(session.id)
-        viewer.push({
-          type: 'session',
-          session: session.id,
-          events: log.events(),
-          progress,
-          jobs,
-          childAsks,
-          tools,
-          draft,
-        })
-      }
+      if (session) viewer.push(openingPush(session))
       viewer.open(session)
       if (viewer.role.kind === 'main') store.remember(LAST_OPEN_KEY, id ?? '')
     },
+    'session.earlier': ({ session, end, messages }) => earlierPage(fleet.get(session), end, messages),
+    'session.calls': ({ session, from }) => callsOf(fleet.get(session)).slice(from),
     'session.set-mode': ({ session, mode }) => fleet.get(session).setMode(mode),
     async 'session.set-model'({ session, model }) {
       if (model) await checkModel(model)

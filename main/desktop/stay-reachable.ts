@@ -1,9 +1,10 @@
 import { app, type BrowserWindow } from 'electron'
 import type { QuitGuard } from './quit-guard.ts'
-import { hasTray } from './tray-probe.ts'
+import { hasTray, watchTray } from './tray-probe.ts'
 import type { Windows } from './windows.ts'
 
-const CHECK_MS = 10_000
+/** A panel that restarts has its tray back by then. */
+const GRACE_MS = 3_000
 const KEEP = 'Keep Minimised'
 
 interface Parts {
@@ -48,8 +49,30 @@ export function stayReachable({ windows, guard, busy, renewIcon }: Parts): Promi
   )
 
   // A tray can end while the app is in it.
-  setInterval(async () => {
-    if (windows.lasting.length === 0 && !(await probe())) windows.reveal()
-  }, CHECK_MS).unref()
+  let watch: AbortController | null = null
+  let check: NodeJS.Timeout | undefined
+  function follow(): void {
+    if (watch !== null || windows.lasting.length > 0 || guard.quitting) return
+    const own = new AbortController()
+    watch = own
+    void watchTray(doubt, own.signal).then(() => {
+      watch = null
+      doubt()
+    })
+  }
+  function doubt(): void {
+    check ??= setTimeout(async () => {
+      check = undefined
+      if (windows.lasting.length > 0) return
+      if (await probe()) follow()
+      else windows.reveal()
+    }, GRACE_MS).unref()
+  }
+  app.on('browser-window-created', (_event, window) => {
+    watch?.abort()
+    window.once('closed', () => setImmediate(follow))
+  })
+  // Started at login, it may never have had a window.
+  doubt()
   return probe()
 }

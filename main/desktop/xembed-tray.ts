@@ -7,12 +7,35 @@ import { join } from 'node:path'
 
 const COOKIE = 'MIT-MAGIC-COOKIE-1'
 const LITTLE_ENDIAN = 0x6c
+const CHANGE_WINDOW_ATTRIBUTES = 2
+const EVENT_MASK = 0x800
+const STRUCTURE_NOTIFY = 0x2_0000
+const DESTROY_NOTIFY = 17
 const INTERN_ATOM = 16
 const GET_SELECTION_OWNER = 23
 const SUCCESS = 1
 const TIMEOUT_MS = 3_000
 
-export async function hasXEmbedTray(): Promise<boolean> {
+export function hasXEmbedTray(): Promise<boolean> {
+  return withTrayWindow(async () => undefined)
+}
+
+/** Resolves once the tray's window is gone, or the signal aborts. */
+export async function xEmbedTrayEnds(signal: AbortSignal): Promise<void> {
+  await withTrayWindow(async (socket, window) => {
+    socket.write(
+      Buffer.concat([shorts(CHANGE_WINDOW_ATTRIBUTES, 4), longs(window, EVENT_MASK, STRUCTURE_NOTIFY)]),
+    )
+    for (;;) {
+      const [code] = await read(socket, 32, signal)
+      // 0 is an error: the window went before it could be watched.
+      if (code === 0 || code === DESTROY_NOTIFY) return
+    }
+  })
+}
+
+/** Resolves with whether there is one. */
+async function withTrayWindow(use: (socket: Socket, window: number) => Promise<void>): Promise<boolean> {
   const [, display, screen = '0'] = /^(?:unix)?:(\d+)(?:\.(\d+))?$/.exec(process.env.DISPLAY ?? '') ?? []
   // A Wayland client cannot put its icon in Xwayland's tray.
   if (display === undefined || process.env.WAYLAND_DISPLAY) return false
@@ -33,7 +56,9 @@ export async function hasXEmbedTray(): Promise<boolean> {
     await read(socket, head.readUInt16LE(6) * 4, signal)
     const name = Buffer.from(`_NET_SYSTEM_TRAY_S${screen}`)
     const atom = await request(shorts(INTERN_ATOM, 2 + padded(name).length / 4, name.length, 0), padded(name))
-    return (await request(shorts(GET_SELECTION_OWNER, 2, atom & 0xffff, atom >>> 16))) !== 0
+    const window = await request(shorts(GET_SELECTION_OWNER, 2), longs(atom))
+    if (window !== 0) await use(socket, window)
+    return window !== 0
   } finally {
     socket.destroy()
   }
@@ -69,6 +94,10 @@ function shorts(...values: number[]): Buffer {
   const bytes = Buffer.alloc(values.length * 2)
   for (const [index, value] of values.entries()) bytes.writeUInt16LE(value, index * 2)
   return bytes
+}
+
+function longs(...values: number[]): Buffer {
+  return shorts(...values.flatMap((value) => [value & 0xffff, value >>> 16]))
 }
 
 function padded(bytes: Buffer): Buffer {

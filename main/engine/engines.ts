@@ -5,7 +5,7 @@ import type { EngineStatus, ModelInMemory } from '../../shared/models.ts'
 import type { Settings } from '../../shared/settings.ts'
 import type { Endpoints } from '../models/endpoints.ts'
 import type { ModelLibrary } from '../models/library.ts'
-import { EndpointEngine } from './endpoint/endpoint-engine.ts'
+import type { EndpointEngine } from './endpoint/endpoint-engine.ts'
 import type { Engine } from './engine.ts'
 import { type LoadSettings, LocalEngine } from './local/local-engine.ts'
 import { removeStateFiles } from './local/state/files.ts'
@@ -153,6 +153,8 @@ export class Engines {
   async #endpoint(url: string, { model, context, apiKey: given }: EngineChoice): Promise<Engine> {
     const apiKey =
       given || (await this.#host.endpoints.keyFor(url)) || (given ?? process.env.FLOTILLA_API_KEY)
+    // Its client library is large, and many users have no endpoint.
+    const { EndpointEngine } = await import('./endpoint/endpoint-engine.ts')
     const options = { url, model, context, apiKey }
     const engine = this.#endpoints.get(keyOf(options)) ?? new EndpointEngine(options)
     this.#endpoints.set(keyOf(options), engine)

@@ -32,6 +32,11 @@ export class SessionLog {
     return this.#state
   }
 
+  /** The streamed text that waits for the next batch. */
+  get unstored(): readonly LoggedEvent[] {
+    return this.#batch
+  }
+
   /** Stores all the events or none. Streamed text alone is published at once and stored in batches. */
   record(...events: SessionEvent[]): void {
     const logged = this.#stamp(events)

@@ -2,8 +2,7 @@
 import { resolve } from 'node:path'
 import { FlotillaError } from '../../shared/errors.ts'
 import { ENDPOINT_PRESETS, type LibraryState, type SavedEndpoint } from '../../shared/library.ts'
-import { baseUrl } from '../engine/endpoint/client.ts'
-import { listEndpointModels } from '../engine/endpoint/models.ts'
+import { baseUrl } from '../engine/endpoint/base-url.ts'
 import { type Keychain, systemKeychain } from './keychain.ts'
 import { LibraryFile } from './library-file.ts'
 
@@ -46,6 +45,7 @@ export class Endpoints {
   async save(wanted: { url: string; key?: string }): Promise<SavedEndpoint> {
     const url = baseUrl(wanted.url)
     const key = wanted.key || (await this.keyFor(url)) || process.env.FLOTILLA_API_KEY
+    const { listEndpointModels } = await import('../engine/endpoint/models.ts')
     const models = (await listEndpointModels(url, key)).slice(0, MAX_MODELS)
     const before = this.#saved(url)
     const preset = ENDPOINT_PRESETS.find((each) => each.url === url)

@@ -50,7 +50,7 @@ export class ApiRecords {
     return this.#db
       .prepare<[], ApiCall & { origin: string; log: string; prompt: string }>(
         `SELECT ${CALL}, state ->> 'api' AS origin, session_id AS log, api_prompt AS prompt
-         FROM calls JOIN sessions ON sessions.id = session_id
+         FROM calls INDEXED BY api_calls JOIN sessions ON sessions.id = session_id
          WHERE api_prompt NOT NULL AND NOT state ->> 'deleted' ORDER BY calls.rowid`,
       )
       .all()

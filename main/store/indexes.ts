@@ -5,6 +5,9 @@ import { indexReferences } from './references.ts'
 import { passagesOf } from './search.ts'
 import { indexSighting } from './sightings.ts'
 
+/** Prompts and answers have ids above all tools', so a search reads the index in one order and stops when it has enough. */
+const IDS_A_RANK = 2 ** 40
+
 /** Keeps the tables that index the log in step with a new event. Runs in the event's transaction. */
 export function indexEvent(db: Database, sessionId: string, seq: number | bigint, event: LoggedEvent): void {
   indexSighting(db, sessionId, seq, event)
@@ -58,15 +61,12 @@ function addPassages(
   seq: number | bigint,
   { at, message }: LoggedEvent & { type: 'message' },
 ): void {
-  for (const { key, role, text } of passagesOf(message))
-    db.prepare('INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)').run(
-      sessionId,
-      seq,
-      at,
-      key,
-      role,
-      text,
-    )
+  for (const passage of passagesOf(message))
+    db.prepare(
+      `INSERT INTO passages VALUES (
+         (SELECT coalesce(max(id), @floor) + 1 FROM passages WHERE id > @floor AND id < @floor + ${IDS_A_RANK}),
+         @sessionId, @seq, @at, @key, @role, @text)`,
+    ).run({ ...passage, sessionId, seq, at, floor: passage.role === 'tool' ? 0 : IDS_A_RANK })
 }
 
 /** Leaves a session with the passages of its transcript, and no others. */

@@ -9,9 +9,9 @@ const MAX_HITS = 50
 const MAX_PROMPTS = 100
 const BEFORE_CHARS = 40
 const AFTER_CHARS = 120
-const DELETED_SESSIONS = `WITH RECURSIVE gone (id) AS (
-  SELECT id FROM sessions WHERE state ->> 'deleted'
-  UNION SELECT sessions.id FROM sessions JOIN gone ON state ->> 'parent' = gone.id) SELECT id FROM gone`
+const IS_DELETED = `WITH RECURSIVE line (id) AS (
+  VALUES (?) UNION SELECT state ->> 'parent' FROM sessions JOIN line USING (id))
+  SELECT 1 FROM line JOIN sessions USING (id) WHERE state ->> 'deleted'`
 const LIVE_ROOTS = `SELECT id FROM sessions
   WHERE NOT state ->> 'deleted' AND state ->> 'parent' IS NULL AND state ->> 'api' IS NULL`
 
@@ -51,24 +51,21 @@ export function searchPassages(db: Database, query: string): SearchHit[] {
   const trigrams = [...new Set(terms.flatMap(trigramsOf))].map(
     (trigram) => `"${trigram.replaceAll('"', '""')}"`,
   )
-  const narrowed =
-    trigrams.length > 0 ? 'id IN (SELECT rowid FROM passage_index WHERE passage_index MATCH @match)' : 'true'
-  const candidates = db.prepare<
-    { tools: number; match: string },
-    Omit<SearchHit, 'snippet'> & { text: string }
-  >(
-    `SELECT session_id AS session, key, role, at, text FROM passages
-     WHERE ${narrowed} AND (role = 'tool') = @tools AND session_id NOT IN (${DELETED_SESSIONS}) ORDER BY id DESC`,
+  const columns = 'session_id AS session, key, role, at, passages.text'
+  const candidates = db.prepare<{ match: string }, Omit<SearchHit, 'snippet'> & { text: string }>(
+    trigrams.length > 0
+      ? `SELECT ${columns} FROM passage_index CROSS JOIN passages ON id = passage_index.rowid
+         WHERE passage_index MATCH @match ORDER BY passage_index.rowid DESC`
+      : `SELECT ${columns} FROM passages ORDER BY id DESC`,
   )
+  const isDeleted = db.prepare<[string]>(IS_DELETED)
   const first = new RegExp(patterns.map(({ source }) => source).join('|'), 'iu')
   // A call and its result are one item of the transcript.
   const hits = new Map<string, SearchHit>()
-  for (const tools of [0, 1]) {
-    for (const { text, ...hit } of candidates.iterate({ tools, match: trigrams.join(' ') })) {
-      if (hits.size === MAX_HITS) break
-      if (patterns.every((pattern) => pattern.test(text)))
-        hits.set(hit.session + hit.key, { ...hit, snippet: snippetOf(text, first) })
-    }
+  for (const { text, ...hit } of candidates.iterate({ match: trigrams.join(' ') })) {
+    if (patterns.every((pattern) => pattern.test(text)) && !isDeleted.get(hit.session))
+      hits.set(hit.session + hit.key, { ...hit, snippet: snippetOf(text, first) })
+    if (hits.size === MAX_HITS) break
   }
   return [...hits.values()]
 }

@@ -9,6 +9,7 @@ import type { Database } from './database.ts'
 import { Days } from './days.ts'
 import { FileEvents } from './file-events.ts'
 import { indexEvent } from './indexes.ts'
+import { type EventRow, LogPages, NOT_REPEATED, toEvent } from './log-pages.ts'
 import { Projects } from './projects.ts'
 import { readingSpeed } from './reading-speed.ts'
 import { References } from './references.ts'
@@ -19,14 +20,6 @@ import { seenFilesOf } from './sightings.ts'
 /** Raise it when `SessionState` or its fold changes. Stored states are then folded again from the log. */
 const STATE_VERSION = 5
 
-interface EventRow {
-  at: number
-  type: string
-  data: string
-}
-
-const toEvent = ({ at, type, data }: EventRow): LoggedEvent => ({ ...JSON.parse(data), type, at })
-
 /** Sessions and their logs. Every write is on disk when its method returns. */
 export class Store {
   readonly projects: Projects
@@ -35,6 +28,7 @@ export class Store {
   readonly files: FileEvents
   readonly references: References
   readonly scrubber: Scrubber
+  readonly pages: LogPages
   readonly #db: Database
 
   constructor(db: Database) {
@@ -42,6 +36,7 @@ export class Store {
     this.projects = new Projects(db, (work) => this.#write(work))
     this.days = new Days(db)
     this.scrubber = new Scrubber(db)
+    this.pages = new LogPages(db)
     this.api = new ApiRecords(db, (work) => this.#write(work))
     this.references = new References(db, (work) => this.#write(work))
     this.files = new FileEvents(db, (work) => this.#write(work))
@@ -103,9 +98,7 @@ export class Store {
   events(sessionId: string): LoggedEvent[] {
     return this.#db
       .prepare<[string], EventRow>(
-        `SELECT at, type, data FROM events WHERE session_id = ?
-         AND (type != 'streamed' OR NOT EXISTS (SELECT 1 FROM messages WHERE id = data ->> 'messageId'))
-         ORDER BY seq`,
+        `SELECT seq, at, type, data FROM events WHERE session_id = ? AND ${NOT_REPEATED} ORDER BY seq`,
       )
       .all(sessionId)
       .map(toEvent)

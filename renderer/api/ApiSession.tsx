@@ -36,7 +36,7 @@ export function ApiInspector({ session }: { session: string }): ReactNode {
         <h2 className="api-inspector-title">Calls</h2>
       </div>
       <div className="inspector-body">
-        <Calls key={session} />
+        <Calls key={session} session={session} />
       </div>
     </aside>
   )

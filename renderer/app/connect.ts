@@ -60,7 +60,7 @@ function openFirst({ window, rows, lastOpen }: AppState): void {
 
 /** No error boundary sees a log that cannot be folded. It closes that session and leaves the rest usable. */
 function deliver(pushes: Push[]): void {
-  const { app, open } = useStore.getState()
+  const { app, open, view } = useStore.getState()
   try {
     useStore.setState((state) => applyPushes(state, pushes))
   } catch (error) {
@@ -68,6 +68,7 @@ function deliver(pushes: Push[]): void {
     const toast = `That session could not be read: ${messageOf(error)}`
     useStore.setState((state) => ({ ...applyPushes(state, pushes), toast }))
   }
+  if (useStore.getState().view?.stale && !view?.stale) void send({ type: 'session.open', session: open })
   if (app && pushes.some(({ type }) => type === 'row-removed')) leaveRemoved(app, open)
 }
 

@@ -2,20 +2,21 @@ import './calls.css'
 import { Switch } from 'radix-ui'
 import { type ReactNode, useId, useState } from 'react'
 import type { CallRecord } from '../../shared/calls.ts'
-import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
 import { formatCount, formatNumber, percent } from '../ui/format.ts'
 import { CallChart } from './CallChart.tsx'
 import { CallTable } from './CallTable.tsx'
 import { flagOf, totalsOf } from './call-figures.ts'
 import { Figure } from './Figure.tsx'
+import { useCalls } from './use-calls.ts'
 
 /** As many bars as the narrowest panel can tell apart. It also bounds what a long session draws. */
 const PAGE = 40
 
-export function Calls(): ReactNode {
-  const records = useStore(({ view }) => view?.calls.records)
-  if (records?.length) return <CallPages records={records} />
+export function Calls({ session }: { session: string }): ReactNode {
+  const records = useCalls(session)
+  if (records === null) return null
+  if (records.length > 0) return <CallPages records={records} />
   return (
     <section>
       <p>No calls yet</p>

@@ -51,7 +51,7 @@ export function Inspector({ session }: { session: string }): ReactNode {
           {state && <Changes key={session} session={session} />}
         </Tabs.Content>
         <Tabs.Content value="calls" className="inspector-body">
-          {state && <Calls key={session} />}
+          {state && <Calls key={session} session={session} />}
         </Tabs.Content>
       </aside>
     </Tabs.Root>

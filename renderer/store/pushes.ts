@@ -1,18 +1,17 @@
 /** Folds the main process's pushes into what the window draws. What a push leaves alone keeps its identity. */
-import { applyToCalls, type CallLog, NO_CALLS } from '../../shared/calls.ts'
 import type { AppState, ChildAsk, Push, ToolSwitch } from '../../shared/commands.ts'
 import type { Job, LoggedEvent, Progress } from '../../shared/events.ts'
+import { applyToFacts, type Facts } from '../../shared/facts.ts'
 import type { SessionRow } from '../../shared/rail.ts'
-import { applyToSession, EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
-import { applyToTranscript, type TranscriptItem } from '../../shared/transcript.ts'
-import { applyToFacts, type Facts, NO_FACTS } from '../inspector/facts.ts'
+import { applyToSession, type SessionState } from '../../shared/session-state.ts'
+import { applyToTranscript, type TranscriptPage } from '../../shared/transcript.ts'
 
-export interface SessionView {
+export interface SessionView extends TranscriptPage {
   id: string
   state: SessionState
-  items: readonly TranscriptItem[]
+  /** A rewind has reached back past the items that are here, so the session has to be fetched again. */
+  stale: boolean
   facts: Facts
-  calls: CallLog
   progress: Progress | null
   jobs: Job[]
   childAsks: ChildAsk[]
@@ -79,37 +78,22 @@ function withRow(rows: SessionRow[], row: SessionRow): SessionRow[] {
 }
 
 function viewOf({
+  type: _type,
   session,
-  events,
-  progress,
-  jobs,
-  childAsks,
-  tools,
+  draft: _draft,
+  ...view
 }: Extract<Push, { type: 'session' }>): SessionView {
-  // A message replaces its streamed pieces, and in a long log those are most of the events.
-  const whole = new Set(events.flatMap((event) => (event.type === 'message' ? [event.message.id] : [])))
-  const folded = events
-    .filter((event) => event.type !== 'streamed' || !whole.has(event.messageId))
-    .reduce(withEvent, {
-      id: session,
-      state: EMPTY_SESSION,
-      items: [],
-      calls: NO_CALLS,
-      facts: NO_FACTS,
-      progress: null,
-      jobs,
-      childAsks,
-      tools,
-    })
-  return { ...folded, progress }
+  return { ...view, id: session, stale: false }
 }
 
 function withEvent(view: SessionView, event: LoggedEvent): SessionView {
+  const items = applyToTranscript(view.items, event)
+  const missed = items === view.items && (event.type === 'rewound' || event.type === 'rewind-undone')
   return {
     ...view,
     state: applyToSession(view.state, event),
-    calls: applyToCalls(view.calls, event),
-    items: applyToTranscript(view.items, event),
+    items,
+    stale: view.stale || (missed && view.earlier !== null),
     facts: applyToFacts(view.facts, event),
     progress: event.type === 'task-ended' ? null : view.progress,
   }

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react'
+import { colour } from './colour.ts'
 import type { Span } from './highlight.ts'
 import type { DiffLine } from './parse-diff.ts'
 
@@ -45,7 +46,7 @@ export function DiffCode({ line: { block, at, text } }: { line: CodeLine }): Rea
   useEffect(() => {
     if (block.spans || !block.language) return
     const timer = setTimeout(async () => {
-      block.colouring ??= colour(block)
+      block.colouring ??= colourBlock(block)
       await block.colouring
       setColoured(block)
     }, SETTLE_MS)
@@ -63,9 +64,8 @@ export function DiffCode({ line: { block, at, text } }: { line: CodeLine }): Rea
   )
 }
 
-async function colour(block: Block): Promise<void> {
-  const { highlight } = await import('./highlight.ts')
-  const spans = await highlight(block.lines.join('\n'), block.language)
+async function colourBlock(block: Block): Promise<void> {
+  const spans = await colour(block.lines.join('\n'), block.language)
   if (spans === null) return
   const lines: Span[][] = [[]]
   for (const span of spans) {

@@ -1,6 +1,5 @@
 import { Brain, Info, Repeat, TriangleAlert } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
-import type { TranscriptItem } from '../../shared/transcript.ts'
 import { ONLY_TEXT } from '../../shared/vision.ts'
 import { GivenRow } from '../extensions/GivenRow.tsx'
 import { HookRow } from '../hooks/HookRow.tsx'
@@ -16,15 +15,16 @@ import { CheckRow } from './CheckRow.tsx'
 import { CompactionRow } from './CompactionRow.tsx'
 import { Fold, PREVIEW_CHARS } from './Fold.tsx'
 import { FreshStart } from './FreshStart.tsx'
-import { Markdown } from './Markdown.tsx'
+import { MarkdownPieces } from './Markdown.tsx'
 import { OutcomeRow } from './OutcomeRow.tsx'
 import { Prompt } from './Prompt.tsx'
 import { Report } from './Report.tsx'
+import type { Row } from './rows.ts'
 import { ToolRow } from './ToolRow.tsx'
 
 interface Props {
   session: string
-  item: TranscriptItem
+  row: Row
   /** Set on the last item: whether its task still runs. */
   tail: 'live' | 'ended' | null
   /** Whether it belongs to a conversation before the last fresh start. */
@@ -35,16 +35,24 @@ interface Props {
 }
 
 export const Item = memo(function Item(props: Props): ReactNode {
+  const { item, first, last } = props.row
   return (
-    <div className="item" data-kind={props.item.kind} data-flash={props.flash || undefined}>
-      <Part name="This part of the transcript" of={props.item}>
+    <div
+      className="item"
+      data-kind={item.kind}
+      data-flash={props.flash || undefined}
+      data-continued={!first || undefined}
+      data-continues={!last || undefined}
+    >
+      <Part name="This part of the transcript" of={item}>
         <Body {...props} />
       </Part>
     </div>
   )
 })
 
-function Body({ session, item, tail, earlier, closing }: Props): ReactNode {
+function Body({ session, row, tail, earlier, closing }: Props): ReactNode {
+  const { item } = row
   switch (item.kind) {
     case 'prompt':
       return <Prompt session={session} item={item} editable={!earlier} />
@@ -60,10 +68,10 @@ function Body({ session, item, tail, earlier, closing }: Props): ReactNode {
       return (
         <>
           <article aria-label="Agent">
-            <Markdown text={item.text} />
+            <MarkdownPieces pieces={row.pieces} />
           </article>
-          {!item.streaming && (
-            <Actions place={closing ? 'below' : 'corner'} always={tail === 'ended'}>
+          {row.last && !item.streaming && (
+            <Actions place={closing || !row.first ? 'below' : 'corner'} always={tail === 'ended'}>
               <CopyButton label="Copy answer" text={item.text} />
               {tail === 'ended' && <RetryButton session={session} />}
               <ForkButton session={session} messageId={item.messageId} />

@@ -5,7 +5,7 @@ import remarkGfm from 'remark-gfm'
 import { act } from '../store/actions.ts'
 import { ScrollBox } from '../ui/ScrollBox.tsx'
 import { CodeBlock } from './CodeBlock.tsx'
-import { splitMarkdown } from './split-markdown.ts'
+import { longFence, splitMarkdown } from './split-markdown.ts'
 
 const PLUGINS = [remarkGfm]
 
@@ -51,6 +51,8 @@ function Link({ url, children }: { url: string | undefined; children: ReactNode 
 }
 
 const Piece = memo(function Piece({ text }: { text: string }): ReactNode {
+  const fence = longFence(text)
+  if (fence) return <CodeBlock {...fence} />
   return (
     <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
       {text}
@@ -59,9 +61,13 @@ const Piece = memo(function Piece({ text }: { text: string }): ReactNode {
 })
 
 export function Markdown({ text }: { text: string }): ReactNode {
+  return <MarkdownPieces pieces={splitMarkdown(text)} />
+}
+
+export function MarkdownPieces({ pieces }: { pieces: readonly string[] }): ReactNode {
   return (
     <div className="markdown">
-      {splitMarkdown(text).map((piece, index) => (
+      {pieces.map((piece, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: the text only grows at its end
         <Piece key={index} text={piece} />
       ))}

@@ -1,7 +1,15 @@
 import { isFilesOnly } from '../../shared/transcript-rewinds.ts'
 import './transcript.css'
 import { ArrowDown } from 'lucide-react'
-import { type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react'
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useRef,
+} from 'react'
 import { Virtualizer, type VirtualizerHandle } from 'virtua'
 import { isRunning } from '../../shared/session-state.ts'
 import { isUpkeep, type TranscriptItem } from '../../shared/transcript.ts'
@@ -11,8 +19,10 @@ import { Button } from '../ui/Button.tsx'
 import { Activity } from './Activity.tsx'
 import { onEdit } from './edits.ts'
 import { Item } from './Item.tsx'
+import { rowsOf } from './rows.ts'
+import { useEarlier } from './use-earlier.ts'
 import { useFollow } from './use-follow.ts'
-import { useJump } from './use-jump.ts'
+import { TOP, useJump } from './use-jump.ts'
 
 const NO_ITEMS: readonly TranscriptItem[] = []
 /** Left above an item that is scrolled to, so that what led to it shows. */
@@ -26,20 +36,24 @@ export function Transcript({ session }: { session: string }): ReactNode {
   const boundary = useMemo(() => items.findLastIndex(({ kind }) => kind === 'fresh-start'), [items])
   const showsEarlier = useStore(({ unfolded }) => unfolded.has(items[boundary]?.key ?? ''))
   const first = showsEarlier ? 0 : Math.max(0, boundary)
-  const shown = useMemo(() => (first === 0 ? items : items.slice(first)), [items, first])
+  const rows = useMemo(() => items.slice(first).flatMap(rowsOf), [items, first])
+  const boundaryRow = boundary < 0 ? -1 : rows.findIndex(({ item }) => item === items[boundary])
+  const prepended = useEarlier({ scroller, away, wanted: boundary < 0 || showsEarlier })
 
   const scrollTo = useCallback(
-    (index: number) => {
+    (key: string) => {
       release()
-      list.current?.scrollToIndex(index - first, { align: 'start', offset: -HEADROOM })
+      const index = key === TOP ? 0 : rows.findLastIndex((row) => row.key === key)
+      list.current?.scrollToIndex(index, { align: 'start', offset: -HEADROOM })
     },
-    [first, release],
+    [rows, release],
   )
 
   // An earlier conversation opens at its end, above the line that was clicked. A jump into it scrolls by itself.
+  const showBoundary = useEffectEvent(() => list.current?.scrollToIndex(boundaryRow, { align: 'end' }))
   useEffect(() => {
-    if (showsEarlier && !useStore.getState().jump) list.current?.scrollToIndex(boundary, { align: 'end' })
-  }, [showsEarlier, boundary])
+    if (showsEarlier && !useStore.getState().jump) showBoundary()
+  }, [showsEarlier])
 
   const flash = useJump({ session, items, boundary, scrollTo })
 
@@ -55,6 +69,14 @@ export function Transcript({ session }: { session: string }): ReactNode {
   // A streaming reply must not carry off the prompt that is being edited.
   useEffect(() => onEdit(release), [release])
 
+  /** The browser would go only to the top of what has been loaded. */
+  function onKeyDown(event: KeyboardEvent): void {
+    const toTop = event.key === 'Home' || (event.key === 'ArrowUp' && event.metaKey)
+    if (!toTop || event.shiftKey || event.target instanceof HTMLTextAreaElement) return
+    event.preventDefault()
+    useStore.setState({ jump: { session, key: TOP } })
+  }
+
   return (
     <div className="transcript">
       {/* Rows mount as they scroll into view, so a live region would read old ones out again. */}
@@ -66,33 +88,36 @@ export function Transcript({ session }: { session: string }): ReactNode {
         aria-live="off"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: only a focused box scrolls from the keyboard
         tabIndex={0}
+        onKeyDown={onKeyDown}
       >
         <div ref={content} className="transcript-content">
           <Virtualizer
             ref={list}
-            data={shown}
+            data={rows}
+            shift={prepended}
             scrollRef={scroller}
             itemSize={48}
             bufferSize={400}
             // The line that folds the earlier conversation moves when it is pressed, and keeps the focus.
-            keepMounted={boundary < 0 ? undefined : [boundary - first]}
+            keepMounted={boundaryRow < 0 ? undefined : [boundaryRow]}
           >
-            {(item, index) => {
+            {(row, index) => {
+              const { item } = row
               let after = index + 1
               while (
-                isFilesOnly(shown[after]) ||
-                (item.kind !== 'hook' && shown[after]?.kind === 'hook') ||
-                (item.kind === 'outcome' && isUpkeep(shown[after]))
+                isFilesOnly(rows[after]?.item) ||
+                (item.kind !== 'hook' && rows[after]?.item?.kind === 'hook') ||
+                (item.kind === 'outcome' && isUpkeep(rows[after]?.item))
               )
                 after++
-              const next = shown[after]
+              const next = rows[after]?.item
               return (
                 <Item
-                  key={item.key}
+                  key={row.key}
                   session={session}
-                  item={item}
+                  row={row}
                   tail={next ? null : running ? 'live' : 'ended'}
-                  earlier={first + index < boundary}
+                  earlier={index < boundaryRow}
                   closing={next ? ['prompt', 'fresh-start', 'rewind'].includes(next.kind) : !running}
                   flash={item.key === flash}
                 />

@@ -1,10 +1,7 @@
-/** Colours code with shiki's JavaScript engine, since the CSP allows no WebAssembly. Loaded on first use. */
+/** Colours code with shiki's JavaScript engine, since the CSP allows no WebAssembly. */
 import { createCssVariablesTheme, createHighlighterCore } from 'shiki/core'
 import { createJavaScriptRegexEngine } from 'shiki/engine/javascript'
 import { findLanguage } from './languages.ts'
-
-/** Colouring runs on the window's thread, so longer code stays plain. */
-const MAX_CHARS = 20_000
 
 const theme = createCssVariablesTheme({ name: 'flotilla', variablePrefix: '--code-' })
 const ready = createHighlighterCore({
@@ -22,7 +19,7 @@ export interface Span {
 /** Spans that join to exactly `code`, or null for code that stays plain. */
 export async function highlight(code: string, name: string): Promise<Span[] | null> {
   const language = findLanguage(name)
-  if (!language || code.length > MAX_CHARS) return null
+  if (!language) return null
   const highlighter = await ready
   if (!highlighter.getLoadedLanguages().includes(language.id)) await highlighter.loadLanguage(language.load())
   const lines = highlighter.codeToTokensBase(code, {
@@ -37,7 +34,10 @@ export async function highlight(code: string, name: string): Promise<Span[] | nu
   for (const { offset, content, color } of lines.flat()) {
     if (content === '') continue
     // Line ends are in no token, so each span takes those before it.
-    spans.push({ offset: end, text: code.slice(end, offset + content.length), color })
+    const text = code.slice(end, offset + content.length)
+    const last = spans.at(-1)
+    if (last && (last.color === color || content.trim() === '')) last.text += text
+    else spans.push({ offset: end, text, color })
     end = offset + content.length
   }
   return [...spans, { offset: end, text: code.slice(end) }]

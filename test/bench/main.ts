@@ -8,8 +8,13 @@ import { ensureLlamaTool, ensureNativeServer, findNativeServer } from '../../bui
 import { ensureRandomModels, ensureRealModels, ensureSmallModels } from '../../build/setup/models.ts'
 import { root } from '../../build/setup/paths.ts'
 import { messageOf } from '../../shared/errors.ts'
+import { Stage } from './app/stage.ts'
 import { FAMILIES, type Family, type FlashAttention, FULL, type Plan, SMOKE } from './plan.ts'
 import { judge, lineOf, type Result, type Workload } from './report.ts'
+import { appIdle } from './workloads/app-idle.ts'
+import { appMemory } from './workloads/app-memory.ts'
+import { appSpeed } from './workloads/app-speed.ts'
+import { appTyping } from './workloads/app-typing.ts'
 import { busy } from './workloads/busy.ts'
 import { decoding } from './workloads/decoding.ts'
 import { flash } from './workloads/flash.ts'
@@ -32,6 +37,16 @@ const WORKLOADS: Record<string, Workload> = {
   restart,
   rewrite,
 }
+
+/** These run the window, and need neither a model nor a server. `app` names them all. */
+const APP_WORKLOADS: Record<string, (stage: Stage) => Promise<Result>> = {
+  'app-speed': appSpeed,
+  'app-typing': appTyping,
+  'app-memory': appMemory,
+  'app-idle': appIdle,
+}
+
+type Step = [name: string, run: () => Promise<Result>]
 
 interface Options {
   model?: Family
@@ -69,18 +84,37 @@ async function prepare(names: string[], { smoke, threads, flashAttention }: Opti
   }
 }
 
-async function bench(chosen: string[], options: Options): Promise<void> {
+async function engineSteps(
+  chosen: string[],
+  options: Options,
+): Promise<{ plan: Plan | null; steps: Step[] }> {
   const workloads = Object.entries(WORKLOADS).filter(([name]) => chosen.length === 0 || chosen.includes(name))
+  if (workloads.length === 0) return { plan: null, steps: [] }
   const plan = await prepare(
     workloads.map(([name]) => name),
     options,
   )
   const families = options.model ? [options.model] : FAMILIES
-  const steps = workloads.flatMap(([name, workload]): [string, () => Promise<Result>][] =>
+  const steps = workloads.flatMap(([name, workload]): Step[] =>
     workload.perModel
       ? families.map((family) => [`${name}, ${family}`, () => workload.run(plan, family)])
       : [[name, () => workload.run(plan)]],
   )
+  return { plan, steps }
+}
+
+async function appSteps(chosen: string[], { smoke = false }: Options): Promise<Step[]> {
+  const workloads = Object.entries(APP_WORKLOADS).filter(
+    ([name]) => chosen.length === 0 || chosen.includes(name) || chosen.includes('app'),
+  )
+  if (workloads.length === 0) return []
+  const stage = await Stage.open(smoke)
+  return workloads.map(([name, run]) => [name, () => run(stage)])
+}
+
+async function bench(chosen: string[], options: Options): Promise<void> {
+  const { plan, steps } = await engineSteps(chosen, options)
+  steps.unshift(...(await appSteps(chosen, options)))
   const machine = {
     cpu: cpus()[0]?.model,
     cores: availableParallelism(),
@@ -91,7 +125,8 @@ async function bench(chosen: string[], options: Options): Promise<void> {
   const folder = join(root, 'bench-results')
   const file = join(folder, `${report.at.replaceAll(':', '-')}${options.smoke ? '-smoke' : ''}.json`)
   mkdirSync(folder, { recursive: true })
-  print(`${machine.cpu}, ${plan.threads} thread(s), load ${machine.load?.toFixed(1)}, ${plan.server}`)
+  print(`${machine.cpu}, ${machine.cores} cores, load ${machine.load?.toFixed(1)}`)
+  if (plan) print(`${plan.threads} thread(s), ${plan.server}`)
   if (options.smoke) print('A smoke run: its figures and verdicts mean nothing.')
 
   for (const [name, run] of steps) {
@@ -118,8 +153,16 @@ async function bench(chosen: string[], options: Options): Promise<void> {
 for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => process.exit(130))
 
 await new Command('npm run bench --')
-  .description('Measures Flotilla beside llama-server. It needs a machine that does nothing else.')
-  .addArgument(new Argument('[workload...]', 'all by default').choices(Object.keys(WORKLOADS)))
+  .description(
+    'Measures the engine beside llama-server, and the app at two sizes. It needs a machine that does nothing else.',
+  )
+  .addArgument(
+    new Argument('[workload...]', 'all by default').choices([
+      ...Object.keys(WORKLOADS),
+      'app',
+      ...Object.keys(APP_WORKLOADS),
+    ]),
+  )
   .addOption(new Option('--model <family>', 'only one of the random-weight models').choices(FAMILIES))
   .addOption(new Option('--threads <count>', 'for both sides').argParser(threadCount))
   .addOption(new Option('--flash-attention <setting>', 'for both sides, unmeasured').choices(['on', 'off']))
@@ -130,3 +173,5 @@ await new Command('npm run bench --')
     process.stderr.write(`${messageOf(error)}\n`)
     process.exitCode = 1
   })
+// A virtual display would keep the process alive, and ends with it.
+process.exit()

@@ -1,5 +1,6 @@
 import OpenAI, { APIError } from 'openai'
 import { FlotillaError } from '../../../shared/errors.ts'
+import { baseUrl } from './base-url.ts'
 import { directFetch } from './direct-fetch.ts'
 
 /** The longest that a timer can wait. Only Stop ends the wait for a slow server. */
@@ -40,20 +41,4 @@ export class EndpointClient extends OpenAI {
     const fields: { error?: unknown; detail?: unknown } = typeof body === 'object' && body ? body : {}
     return APIError.generate(status, { error: fields.error ?? fields.detail ?? body }, text, headers)
   }
-}
-
-/** People paste the whole chat address as often as the base. */
-export function baseUrl(url: string): string {
-  const parsed = URL.parse(url.trim())
-  if (!parsed || !/^https?:$/.test(parsed.protocol))
-    throw new FlotillaError(
-      'endpoint',
-      `"${url}" is not an http:// or https:// address, such as http://127.0.0.1:8080/v1.`,
-    )
-  if (parsed.username || parsed.password)
-    throw new FlotillaError(
-      'endpoint',
-      "The endpoint's address holds a password. Give it as the key, or in FLOTILLA_API_KEY, instead.",
-    )
-  return parsed.origin + parsed.pathname.replace(/(\/chat\/completions|\/models)?\/*$/, '')
 }

@@ -3,7 +3,6 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { ImageAttachment } from '../../../shared/attachments.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { ImageStep } from '../../../shared/vision.ts'
-import { EndpointEngine } from '../../engine/endpoint/endpoint-engine.ts'
 import type { TurnEvent } from '../../engine/engine.ts'
 import { SERVER_WINDOW, type ServerOptions, type ServerProcess, startServer } from './server-process.ts'
 
@@ -89,6 +88,7 @@ export class VisionServer {
 
 async function converse(url: string, apiKey: string, request: VisionRequest): Promise<string> {
   const { image, dataUrl, question, signal, onStep } = request
+  const { EndpointEngine } = await import('../../engine/endpoint/endpoint-engine.ts')
   const engine = new EndpointEngine({ url, apiKey, model: null, context: SERVER_WINDOW })
   let text = ''
   function follow(event: TurnEvent): void {

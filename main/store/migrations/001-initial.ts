@@ -9,6 +9,8 @@ CREATE TABLE events (
 ) STRICT;
 CREATE INDEX events_by_session ON events (session_id, seq);
 CREATE INDEX file_events ON events (session_id, seq) WHERE type IN ('files-changed', 'files-restored');
+CREATE INDEX latest_events ON events (session_id, type, seq)
+WHERE type IN ('frame-started', 'check-started', 'check-ended', 'task-ended', 'fresh-start');
 CREATE TRIGGER events_are_append_only BEFORE UPDATE ON events
 BEGIN SELECT RAISE(ABORT, 'the event log is append-only'); END;
 
@@ -78,8 +80,9 @@ CREATE TABLE calls (
   api_prompt        TEXT,
   UNIQUE (session_id, step)
 ) STRICT;
+CREATE INDEX api_calls ON calls (session_id) WHERE api_prompt NOT NULL;
 
--- What search looks through. key is that of the transcript's item.
+-- What search looks through. key is that of the transcript's item. The order of ids is that of the hits.
 CREATE TABLE passages (
   id         INTEGER PRIMARY KEY,
   session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,

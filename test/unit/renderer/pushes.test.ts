@@ -2,8 +2,11 @@ import { expect, test } from 'vitest'
 import { applyPushes, type Synced } from '../../../renderer/store/pushes.ts'
 import type { AppState, Push } from '../../../shared/commands.ts'
 import type { LoggedEvent } from '../../../shared/events.ts'
+import { NO_FACTS } from '../../../shared/facts.ts'
 import type { SessionRow } from '../../../shared/rail.ts'
+import { EMPTY_SESSION } from '../../../shared/session-state.ts'
 import { DEFAULT_SETTINGS } from '../../../shared/settings.ts'
+import { applyToTranscript } from '../../../shared/transcript.ts'
 
 const ROW: SessionRow = {
   id: 'a',
@@ -63,7 +66,10 @@ const REPLY: LoggedEvent = {
 const log = (session: string, events: LoggedEvent[]): Push => ({
   type: 'session',
   session,
-  events,
+  state: EMPTY_SESSION,
+  items: events.reduce(applyToTranscript, []),
+  earlier: null,
+  facts: NO_FACTS,
   progress: { phase: 'waiting' },
   jobs: [],
   childAsks: [],
@@ -124,4 +130,15 @@ test('the end of a task clears its progress, but an earlier end in the log does 
   const before = opened([event])
   expect(before.view?.progress).toEqual({ phase: 'waiting' })
   expect(applyPushes(before, [{ type: 'event', session: 'a', event }]).view?.progress).toBeNull()
+})
+
+test('a rewind to before the items that a window has makes it fetch the session again', () => {
+  const paged = applyPushes({ app: APP, open: 'a', view: null }, [{ ...log('a', [REPLY]), earlier: 7 }])
+  const rewound = (from: string): Push => ({
+    type: 'event',
+    session: 'a',
+    event: { type: 'rewound', from, reports: [], at: 0 },
+  })
+  expect(applyPushes(paged, [rewound('m1')]).view).toMatchObject({ items: [], stale: false })
+  expect(applyPushes(paged, [rewound('m0')]).view?.stale).toBe(true)
 })

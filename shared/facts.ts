@@ -1,9 +1,9 @@
 /** What the inspector reads from a session's log beyond its state. */
 
-import type { LoggedEvent } from '../../shared/events.ts'
-import type { CheckRun } from '../../shared/limits.ts'
-import type { McpOffer } from '../../shared/mcp.ts'
-import type { Tokens } from '../../shared/usage.ts'
+import type { LoggedEvent } from './events.ts'
+import type { CheckRun } from './limits.ts'
+import type { McpOffer } from './mcp.ts'
+import type { Tokens } from './usage.ts'
 
 export interface Facts {
   /** Each descendant's own sum so far. */
@@ -13,11 +13,20 @@ export interface Facts {
   mcp: McpOffer | null
   /** Rises whenever its changes to files may have changed. */
   fileCounts: number
+  /** Rises whenever a model call may have started or ended. */
+  callChanges: number
   /** The conversation's last done check. `run` is null while it runs. */
   lastCheck: { command: string; run: CheckRun | null } | null
 }
 
-export const NO_FACTS: Facts = { childTokens: {}, offered: null, mcp: null, lastCheck: null, fileCounts: 0 }
+export const NO_FACTS: Facts = {
+  childTokens: {},
+  offered: null,
+  mcp: null,
+  lastCheck: null,
+  fileCounts: 0,
+  callChanges: 0,
+}
 
 export function applyToFacts(facts: Facts, event: LoggedEvent): Facts {
   switch (event.type) {
@@ -31,9 +40,14 @@ export function applyToFacts(facts: Facts, event: LoggedEvent): Facts {
       return { ...facts, lastCheck: { command: event.command, run: null } }
     case 'check-ended':
       return { ...facts, lastCheck: facts.lastCheck && { ...facts.lastCheck, run: event } }
-    case 'task-ended':
+    case 'turn-started':
+    case 'turn-ended':
+      return { ...facts, callChanges: facts.callChanges + 1 }
+    case 'task-ended': {
       // Only the app's death leaves a check open.
-      return facts.lastCheck?.run === null ? { ...facts, lastCheck: null } : facts
+      const lastCheck = facts.lastCheck?.run === null ? null : facts.lastCheck
+      return { ...facts, lastCheck, callChanges: facts.callChanges + 1 }
+    }
     case 'files-counted':
       return { ...facts, fileCounts: facts.fileCounts + 1 }
     case 'fresh-start':

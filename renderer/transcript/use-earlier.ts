@@ -1,0 +1,63 @@
+import { type RefObject, useEffect, useLayoutEffect, useRef } from 'react'
+import { PAGE_MESSAGES } from '../../shared/transcript.ts'
+import { showError } from '../store/actions.ts'
+import { send } from '../store/bridge.ts'
+import { useStore } from '../store/store.ts'
+
+/** The next page is fetched when the top is this many pixels away. */
+const NEAR = 1200
+/** For a jump, which goes on until it has found its item. */
+export const LONG_PAGE_MESSAGES = 400
+
+let asked: string | null = null
+
+/** Puts the page before the open session's first item in front of it. */
+export async function loadEarlier(messages = PAGE_MESSAGES): Promise<void> {
+  const { view } = useStore.getState()
+  if (view === null || view.earlier === null) return
+  const { id: session, earlier: end } = view
+  const request = `${session} ${end}`
+  if (asked === request) return
+  asked = request
+  const reply = await send({ type: 'session.earlier', session, end, messages })
+  if (asked === request) asked = null
+  const { view: now } = useStore.getState()
+  if (now?.id !== session || now.earlier !== end) return
+  if (!reply.ok) return showError(reply.error.message)
+  const { items, earlier } = reply.value
+  useStore.setState({ view: { ...now, items: [...items, ...now.items], earlier } })
+}
+
+interface Place {
+  scroller: RefObject<HTMLElement | null>
+  /** Whether the user has left the end. Until then, the list may not have scrolled to it yet. */
+  away: boolean
+  /** False while what is earlier is folded away. */
+  wanted: boolean
+}
+
+/** Loads earlier pages as the top comes near. Returns whether this render is the one that adds a page. */
+export function useEarlier({ scroller, away, wanted }: Place): boolean {
+  const earlier = useStore(({ view }) => view?.earlier ?? null)
+  const drawn = useRef(earlier)
+  useLayoutEffect(() => {
+    drawn.current = earlier
+  })
+
+  useEffect(() => {
+    const box = scroller.current
+    if (box === null || earlier === null || !wanted) return
+    const look = (): void => {
+      if ((away ? box.scrollTop : box.scrollHeight - box.clientHeight) < NEAR) void loadEarlier()
+    }
+    // By then the list has made up for the page that it was last given.
+    const frame = requestAnimationFrame(look)
+    box.addEventListener('scroll', look, { passive: true })
+    return () => {
+      cancelAnimationFrame(frame)
+      box.removeEventListener('scroll', look)
+    }
+  }, [scroller, earlier, away, wanted])
+
+  return drawn.current !== null && (earlier ?? 0) < drawn.current
+}
