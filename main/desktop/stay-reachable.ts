@@ -50,7 +50,7 @@ export function stayReachable({ windows, guard, busy, renewIcon }: Parts): Promi
 
   // A tray can end while the app is in it.
   let watch: AbortController | null = null
-  let check: NodeJS.Timeout | undefined
+  let doubting = false
   function follow(): void {
     if (watch !== null || windows.lasting.length > 0 || guard.quitting) return
     const own = new AbortController()
@@ -61,8 +61,10 @@ export function stayReachable({ windows, guard, busy, renewIcon }: Parts): Promi
     })
   }
   function doubt(): void {
-    check ??= setTimeout(async () => {
-      check = undefined
+    if (doubting) return
+    doubting = true
+    setTimeout(async () => {
+      doubting = false
       if (windows.lasting.length > 0) return
       if (await probe()) follow()
       else windows.reveal()

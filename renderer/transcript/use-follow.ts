@@ -2,6 +2,9 @@ import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from '
 
 /** Within this many pixels of the end counts as at the end. */
 const SLACK = 24
+/** A scroll goes on for about this long after the wheel or the key that began it. */
+const INPUT_MS = 500
+const INPUTS = ['wheel', 'keydown', 'pointerdown', 'touchmove'] as const
 
 export interface Follow {
   scroller: RefObject<HTMLDivElement | null>
@@ -38,10 +41,12 @@ export function useFollow(): Follow {
     const gap = (): number => box.scrollHeight - box.clientHeight - box.scrollTop
     let top = box.scrollTop
     let height = box.scrollHeight
+    let inputAt = Number.NEGATIVE_INFINITY
 
     function onResize(box: HTMLElement): void {
       // The user's scroll event comes a frame after the scroll, and growth must not undo it meanwhile.
-      onScroll(box)
+      // With no input it was the list, making up for short rows above while a row below grew by more.
+      if (performance.now() - inputAt < INPUT_MS || box.matches(':active')) onScroll(box)
       if (gap() < 1) following.current = true
       if (following.current) box.scrollTop = box.scrollHeight
       top = box.scrollTop
@@ -68,6 +73,10 @@ export function useFollow(): Follow {
     growth.observe(list, { attributeFilter: ['style'] })
     const listeners = new AbortController()
     box.addEventListener('scroll', () => onScroll(box), { passive: true, signal: listeners.signal })
+    const noteInput = (): void => {
+      inputAt = performance.now()
+    }
+    for (const type of INPUTS) box.addEventListener(type, noteInput, { passive: true, signal: listeners.signal })
     return () => {
       observer.disconnect()
       growth.disconnect()
