@@ -76,7 +76,8 @@ export function useFollow(): Follow {
     const noteInput = (): void => {
       inputAt = performance.now()
     }
-    for (const type of INPUTS) box.addEventListener(type, noteInput, { passive: true, signal: listeners.signal })
+    for (const type of INPUTS)
+      box.addEventListener(type, noteInput, { passive: true, signal: listeners.signal })
     return () => {
       observer.disconnect()
       growth.disconnect()
