@@ -15,6 +15,8 @@ export interface Facts {
   fileCounts: number
   /** Rises whenever a model call may have started or ended. */
   callChanges: number
+  /** Whether any of its tasks has run on an endpoint. */
+  usedEndpoint: boolean
   /** The conversation's last done check. `run` is null while it runs. */
   lastCheck: { command: string; run: CheckRun | null } | null
 }
@@ -26,6 +28,7 @@ export const NO_FACTS: Facts = {
   lastCheck: null,
   fileCounts: 0,
   callChanges: 0,
+  usedEndpoint: false,
 }
 
 export function applyToFacts(facts: Facts, event: LoggedEvent): Facts {
@@ -40,6 +43,8 @@ export function applyToFacts(facts: Facts, event: LoggedEvent): Facts {
       return { ...facts, lastCheck: { command: event.command, run: null } }
     case 'check-ended':
       return { ...facts, lastCheck: facts.lastCheck && { ...facts.lastCheck, run: event } }
+    case 'engine-ready':
+      return event.endpoint ? { ...facts, usedEndpoint: true } : facts
     case 'turn-started':
     case 'turn-ended':
       return { ...facts, callChanges: facts.callChanges + 1 }

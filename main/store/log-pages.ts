@@ -62,13 +62,15 @@ export class LogPages {
   /** The last event of each type that the inspector's facts come from, in the log's order. */
   latest(sessionId: string): LoggedEvent[] {
     return this.#db
-      .prepare<[string], EventRow>(
+      .prepare<[string, string], EventRow>(
         `SELECT seq, at, type, data FROM events WHERE seq IN (
            SELECT (SELECT max(seq) FROM events WHERE session_id = ? AND type = wanted.value AND ${INDEXED_TYPES})
-           FROM json_each('["frame-started", "check-started", "check-ended", "task-ended", "fresh-start"]') AS wanted)
+           FROM json_each('["frame-started", "check-started", "check-ended", "task-ended", "fresh-start"]') AS wanted
+           UNION SELECT max(seq) FROM events INDEXED BY endpoint_events
+           WHERE session_id = ? AND type = 'engine-ready' AND data ->> 'endpoint')
          ORDER BY seq`,
       )
-      .all(sessionId)
+      .all(sessionId, sessionId)
       .map(toEvent)
   }
 

@@ -46,7 +46,7 @@ function Task({ state, status }: { state: SessionState; status: SessionStatus })
   const { time, turns, tokens } = status.report
   const { task } = state
   const speed = useStore(({ view }) => describeSpeed(state, view?.progress ?? null))
-  const onEndpoint = useStore(({ view }) => view?.calls.records.some(({ endpoint }) => endpoint) ?? false)
+  const onEndpoint = useStore(({ view }) => view?.facts.usedEndpoint ?? false)
   // Between tasks the report has no task clock, and the last task's length is shown.
   const lastMs = task?.endedAt ? task.endedAt - task.startedAt : null
   const ms = time.task_elapsed_secs === 'unknown' ? lastMs : time.task_elapsed_secs * 1000

@@ -11,6 +11,7 @@ CREATE INDEX events_by_session ON events (session_id, seq);
 CREATE INDEX file_events ON events (session_id, seq) WHERE type IN ('files-changed', 'files-restored');
 CREATE INDEX latest_events ON events (session_id, type, seq)
 WHERE type IN ('frame-started', 'check-started', 'check-ended', 'task-ended', 'fresh-start');
+CREATE INDEX endpoint_events ON events (session_id) WHERE type = 'engine-ready' AND data ->> 'endpoint';
 CREATE TRIGGER events_are_append_only BEFORE UPDATE ON events
 BEGIN SELECT RAISE(ABORT, 'the event log is append-only'); END;
 

@@ -6,7 +6,7 @@ import { NO_FACTS } from '../../../shared/facts.ts'
 import type { SessionRow } from '../../../shared/rail.ts'
 import { EMPTY_SESSION } from '../../../shared/session-state.ts'
 import { DEFAULT_SETTINGS } from '../../../shared/settings.ts'
-import { applyToTranscript } from '../../../shared/transcript.ts'
+import { applyToTranscript, type TranscriptItem } from '../../../shared/transcript.ts'
 
 const ROW: SessionRow = {
   id: 'a',
@@ -63,11 +63,11 @@ const REPLY: LoggedEvent = {
   parentId: null,
   at: 0,
 }
-const log = (session: string, events: LoggedEvent[]): Push => ({
+const log = (session: string, events: LoggedEvent[]): Extract<Push, { type: 'session' }> => ({
   type: 'session',
   session,
   state: EMPTY_SESSION,
-  items: events.reduce(applyToTranscript, []),
+  items: events.reduce<readonly TranscriptItem[]>(applyToTranscript, []),
   earlier: null,
   facts: NO_FACTS,
   progress: { phase: 'waiting' },
@@ -137,7 +137,16 @@ test('a rewind to before the items that a window has makes it fetch the session 
   const rewound = (from: string): Push => ({
     type: 'event',
     session: 'a',
-    event: { type: 'rewound', from, reports: [], at: 0 },
+    event: {
+      type: 'rewound',
+      from,
+      frameId: 'f',
+      headId: null,
+      bucket: 0,
+      deadlineTold: null,
+      reports: [],
+      at: 0,
+    },
   })
   expect(applyPushes(paged, [rewound('m1')]).view).toMatchObject({ items: [], stale: false })
   expect(applyPushes(paged, [rewound('m0')]).view?.stale).toBe(true)

@@ -2,10 +2,16 @@ import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
 import { callsOf, earlierPage, openingPush } from '../../../main/fleet/session-view.ts'
 import { applyToCalls, NO_CALLS } from '../../../shared/calls.ts'
+import type { SessionEvent } from '../../../shared/events.ts'
 import { applyToFacts, NO_FACTS } from '../../../shared/facts.ts'
-import { applyToTranscript } from '../../../shared/transcript.ts'
+import type { Message } from '../../../shared/messages.ts'
+import { applyToTranscript, type TranscriptItem } from '../../../shared/transcript.ts'
 import { addManySessions, LONG, RARE_WORD } from '../../support/many-sessions.ts'
 import { openScriptedFleet, scriptedFleet } from '../../support/scripted-fleet.ts'
+
+const PLACE = { frameId: 'f', headId: null, bucket: 0, deadlineTold: null, reports: [] }
+
+type Items = readonly TranscriptItem[]
 
 async function fleetOf(sessions: number, messages: number) {
   const bench = scriptedFleet()
@@ -38,26 +44,28 @@ test('starting, opening and searching read no more of a session that is five tim
   }
   const [usual, long] = work
   expect(long).toMatchObject({ start: usual?.start, open: usual?.open, items: usual?.items })
-  expect(Math.max(long?.search.tested, long?.indexed)).toBeLessThan(200)
+  expect(Math.max(long?.search.tested ?? Number.NaN, long?.indexed ?? Number.NaN)).toBeLessThan(200)
 })
 
 test('a window gets the facts and the calls that the whole log gives, also as it grows', async () => {
   const bench = await fleetOf(2, 300)
   const session = bench.fleet.get(LONG.id)
-  const run = { status: 'passed', exitCode: 0, output: '', ms: 1 }
-  const call = { replyId: 'r', model: 'sample', source: 'task' }
+  const run = { status: 'passed', exitCode: 0, output: '', ms: 1 } as const
+  const call = { replyId: 'r', model: 'sample', source: 'task' } as const
   for (const event of [
     { type: 'check-started', checkId: 'a', command: 'one' },
     { type: 'check-ended', checkId: 'a', ...run },
-    { type: 'turn-started', ...call, frameId: session.log.state.frameId, input: 1 },
+    { type: 'turn-started', ...call, frameId: 'f', input: 1 },
     { type: 'check-started', checkId: 'b', command: 'two' },
     { type: 'task-ended', outcome: 'cancelled' },
+    { type: 'engine-ready', model: 'm', window: 8, windowSource: 'server', budget: 6, endpoint: true },
+    { type: 'engine-ready', model: 'm', window: 8, windowSource: 'model', budget: 6 },
     { type: 'fresh-start' },
-  ]) {
+  ] satisfies SessionEvent[]) {
     session.log.record(event)
     const events = session.log.events()
-    const { offered, lastCheck } = events.reduce(applyToFacts, NO_FACTS)
-    expect(openingPush(session).facts).toMatchObject({ offered, lastCheck })
+    const { offered, lastCheck, usedEndpoint } = events.reduce(applyToFacts, NO_FACTS)
+    expect(openingPush(session).facts).toMatchObject({ offered, lastCheck, usedEndpoint })
     expect(callsOf(session)).toEqual(events.reduce(applyToCalls, NO_CALLS).records)
   }
 })
@@ -68,7 +76,8 @@ test('the pages of a log make the transcript that the whole does, whatever was r
     fc.constantFrom('task', 'task', 'compact', 'rewind', 'edit', 'revert', 'undo'),
     fc.nat(9),
   )
-  const withoutKeys = (items) => JSON.stringify(items, (name, value) => (name === 'key' ? undefined : value))
+  const withoutKeys = (items: Items) =>
+    JSON.stringify(items, (name, value) => (name === 'key' ? undefined : value))
   let next = 0
   fc.assert(
     fc.property(
@@ -79,15 +88,15 @@ test('the pages of a log make the transcript that the whole does, whatever was r
         const frame = { id: id(), system: '', tools: [], createdAt: 0 }
         const session = bench.fleet.adopt(id(), [{ type: 'frame-started', frame }])
         const { log } = session
-        const add = (message, carried?: true) =>
+        const add = (message: object, carried?: true) =>
           log.record({
             type: 'message',
-            message: { id: id(), text: id(), ...message },
+            message: { id: id(), text: id(), ...message } as Message,
             frameId: frame.id,
             parentId: null,
             carried,
           })
-        const whole = () => log.events().reduce(applyToTranscript, [])
+        const whole = () => log.events().reduce<Items>(applyToTranscript, [])
         for (const [action, pick] of steps) {
           const choose = (kind: string) =>
             whole()
@@ -117,10 +126,10 @@ test('the pages of a log make the transcript that the whole does, whatever was r
               type: 'rewound',
               from: prompt,
               undoId: action === 'rewind' ? id() : undefined,
-              reports: [],
+              ...PLACE,
             })
         }
-        let items = []
+        let items: Items = []
         for (let end: number | null = Number.MAX_SAFE_INTEGER; end !== null; ) {
           const page = earlierPage(session, end, size)
           items = [...page.items, ...items]
