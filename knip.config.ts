@@ -12,6 +12,7 @@ export default ({ production = false }: { production?: boolean }): KnipConfig =>
     // Programs of their own, started by path.
     'build/{bundle/vite,icons/render}.ts',
     'test/*/main.ts',
+    'test/bench/app/empty.ts',
     'test/integration/tools/owner.ts',
     'test/support/{counting-worker,mcp-server,replay-worker,stand-in-vision-server}.ts',
   ],

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { openDatabase } from '../../main/store/database.ts'
 import { Store } from '../../main/store/store.ts'
 import type { SessionEvent } from '../../shared/events.ts'
-import type { AssistantMessage, Message, ToolCall } from '../../shared/messages.ts'
+import type { AssistantMessage, Message, ToolCall, ToolResult } from '../../shared/messages.ts'
 import { applyToSession, EMPTY_SESSION } from '../../shared/session-state.ts'
 import { SampleText } from './sample-text.ts'
 
@@ -60,7 +60,7 @@ class History {
     const path = `src/${sample.words(2, '/')}.ts`
     const [old, added] = [sample.code(1), sample.code(1)]
     const diff = { path, patch: `@@ -1 +1 @@\n-${old}\n+${added}`, added: 1, removed: 1, created: false }
-    const steps = [
+    const steps: (Omit<ToolCall, 'id'> & { result: Omit<ToolResult, 'status'> })[] = [
       { name: 'search', arguments: { pattern: sample.words(1) }, result: { text: sample.code(5) } },
       { name: 'read', arguments: { path }, result: { text: sample.code(25), summary: '25 lines' } },
       { name: 'edit', arguments: { path, old, new: added }, result: { text: `Edited ${path}.`, diff } },
@@ -71,7 +71,7 @@ class History {
       },
     ]
     for (const { result, ...step } of steps) {
-      const call = { id: randomUUID(), ...step } as ToolCall
+      const call = { id: randomUUID(), ...step }
       this.#turn({ thought: sample.words(30), text: sample.words(sample.below(2) * 12), calls: [call] })
       this.events.push({ type: 'tool-started', callId: call.id })
       this.#add({ id: randomUUID(), role: 'tool', callId: call.id, name: call.name, status: 'ok', ...result })

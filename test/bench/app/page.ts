@@ -61,17 +61,21 @@ export interface Smoothness {
   longTasks: number[]
   /** From each key's arrival at the browser to the end of the next frame's work. */
   keys: number[]
+  /** How many of them came while the transcript was scrolled away from its end. */
+  keysAway: number
 }
 
 /** Resolves once the open session's task has started and ended. */
 export function watchTask(): Promise<Smoothness> {
-  const seen: Smoothness = { longTasks: [], keys: [] }
+  const seen: Smoothness = { longTasks: [], keys: [], keysAway: 0 }
   const observer = new PerformanceObserver((list) => {
     seen.longTasks.push(...list.getEntries().map(({ duration }) => duration))
   })
   observer.observe({ type: 'longtask' })
-  const onKey = ({ timeStamp }: Event): unknown =>
+  function onKey({ timeStamp }: Event): void {
     requestAnimationFrame(() => setTimeout(() => seen.keys.push(performance.now() - timeStamp)))
+    if (document.querySelector('.transcript-jump')) seen.keysAway += 1
+  }
   addEventListener('keydown', onKey, true)
   return new Promise((resolve) => {
     const unsubscribe = flotilla.subscribe((push) => {

@@ -34,8 +34,8 @@ async function typeThrough(app: Running, prompt: string, scrolling: boolean): Pr
   let step = 0
   const keys = setInterval(() => {
     step += 1
-    // Up for a second and back down, then a second at the end.
-    const wheel = scrolling ? ([240, -480, -480][Math.floor(step / 12) % 3] ?? 0) : 0
+    // Up for a second, then back down to the end.
+    const wheel = scrolling ? ([240, -960, -960][Math.floor(step / 12) % 3] ?? 0) : 0
     void app.inMain(
       async ({ page }, { keyCode, deltaY }: { keyCode: string; deltaY: number }) => {
         const contents = await page
@@ -50,6 +50,7 @@ async function typeThrough(app: Running, prompt: string, scrolling: boolean): Pr
     () => document.querySelector<HTMLTextAreaElement>('.composer textarea')?.value,
   )
   if (seen.keys.length === 0 || !typed) throw new Error('The keys did not reach the composer.')
+  if (scrolling && seen.keysAway === 0) throw new Error('The wheel did not scroll the transcript.')
   if (await app.inPage(() => document.querySelector('[data-kind="outcome"]') !== null))
     throw new Error(`The task "${prompt}" did not complete.`)
   return seen
@@ -77,15 +78,16 @@ export async function appTyping(stage: Stage): Promise<Result> {
             worktree: false,
             text: BACKGROUND,
           })
-        const { longTasks, keys } = await typeThrough(app, prompt, prompt !== EIGHT)
+        const seen = await typeThrough(app, prompt, prompt !== EIGHT)
+        const { longTasks, keys, keysAway } = seen
         const measure = `${prompt}, ${size}`
         const [median, high, most] = [0.5, 0.95, 1].map((share) => quantile(keys, share).toFixed(0))
         const flotilla = Math.max(0, ...longTasks)
         rows.push({ measure, unit: 'ms', flotilla, against: ['limit', LONG_TASK_MS], target: { atMost: 1 } })
         notes.push(
-          `${measure}: ${longTasks.length} long tasks; ${keys.length} keys, to paint: median ${median}, 95% ${high}, most ${most} ms`,
+          `${measure}: ${longTasks.length} long tasks; ${keys.length} keys (${keysAway} scrolled up), to paint: median ${median}, 95% ${high}, most ${most} ms`,
         )
-        details[measure] = { longTasks, keys }
+        details[measure] = seen
       }
     }
   } finally {
