@@ -12,6 +12,7 @@ electronLanguages: [en, en-US]
 files:
   - out/**
   - "!out/*/.sources"
+  - "!out/renderer/licences.json"
   - "!node_modules/better-sqlite3/{deps,src,prebuilds}/**"
   - node_modules/better-sqlite3/prebuilds/${platform}-${arch}.node
   # The pattern that brings this system's binaries back takes in its CUDA, Vulkan or Metal builds.
@@ -45,12 +46,30 @@ asarUnpack:
   - out/main/**
   - node_modules/**
 
+extraResources:
+  - { from: LICENSE, to: LICENSE.txt }
+
+# wasmTrapHandlers, for which there is no key here, stays on: it is how WebAssembly checks bounds quickly.
 electronFuses:
-  # The `flotilla` launcher runs the executable as Node.
+  # The `flotilla` launcher and the isolates run the executable as Node.
   runAsNode: true
+  # There are no cookies, and the key would cost a keychain prompt at start-up.
+  enableCookieEncryption: false
+  # Off, it would also take away NODE_EXTRA_CA_CERTS. It allows nothing that runAsNode does not.
+  enableNodeOptionsEnvironmentVariable: true
+  # On, any process of the user's could open a debugger in the running app with a signal.
+  enableNodeCliInspectArguments: false
+  # The page and the preload script are in the archive. macOS and Windows check it.
+  enableEmbeddedAsarIntegrityValidation: true
   onlyLoadAppFromAsar: true
+  # There is no snapshot of the app's own.
+  loadBrowserProcessSpecificV8Snapshot: false
+  # The page has a scheme of its own.
+  grantFileProtocolExtraPrivileges: false
+  # Apple's processors run nothing unsigned, and setting fuses breaks Electron's own signature.
   resetAdHocDarwinSignature: true
 
+# Every program and library in the bundle is signed with it.
 mac:
   target: [dmg, zip]
   category: public.app-category.developer-tools
@@ -59,13 +78,25 @@ mac:
   entitlementsInherit: build/entitlements.mac.plist
   extraResources:
     - { from: build/package/bin/flotilla, to: bin/flotilla }
-    - { from: node_modules/node/bin/node, to: node/node }
+    - { from: node_modules/node/bin, to: node, filter: [node] }
 
 win:
-  target: [nsis]
+  target: [nsis, zip]
+  requestedExecutionLevel: asInvoker
+  signExts: [.exe, .dll, .node]
   extraResources:
     - { from: build/package/bin/flotilla.cmd, to: bin/flotilla.cmd }
-    - { from: node_modules/node/bin/node.exe, to: node/node.exe }
+    # electron-builder signs what it copies from a folder, but not a file that is named by itself.
+    - { from: node_modules/node/bin, to: node, filter: [node.exe] }
+
+# Into the user's own folder, with no administrator.
+nsis:
+  oneClick: true
+  perMachine: false
+  allowElevation: false
+  packElevateHelper: false
+  differentialPackage: false
+  deleteAppDataOnUninstall: false
 
 linux:
   target: [deb, AppImage, tar.gz]
@@ -76,7 +107,7 @@ linux:
   maintainer: Flotilla contributors
   extraResources:
     - { from: build/package/bin/flotilla, to: bin/flotilla }
-    - { from: node_modules/node/bin/node, to: node/node }
+    - { from: node_modules/node/bin, to: node, filter: [node] }
 
 deb:
   fpm:

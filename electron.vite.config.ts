@@ -1,10 +1,22 @@
 import { resolve } from 'node:path'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { normalizePath, type Plugin } from 'vite'
 
 // The oldest Electron that the app runs on is 41, the stand-in of build/setup/electron.ts.
 const NODE = 'node24.14'
 const CHROME = 'chrome146'
+
+const JSX_RUNTIME = resolve('renderer/app/jsx-runtime.ts')
+
+/** Puts that runtime before React's own, for the libraries too. The development server uses neither. */
+const ownJsxRuntime: Plugin = {
+  name: 'own-jsx-runtime',
+  apply: 'build',
+  enforce: 'pre',
+  resolveId: (id, importer = '') =>
+    id === 'react/jsx-runtime' && resolve(importer) !== JSX_RUNTIME ? normalizePath(JSX_RUNTIME) : null,
+}
 
 export default defineConfig({
   main: {
@@ -35,12 +47,14 @@ export default defineConfig({
   },
   renderer: {
     root: resolve('renderer'),
-    plugins: [react()],
+    plugins: [react(), ownJsxRuntime],
     // The worker that colours code loads each grammar as it is needed.
     worker: { format: 'es' },
     build: {
       target: CHROME,
       minify: true,
+      // For the notices that a package carries.
+      license: { fileName: 'licences.json' },
       // The content security policy allows no data: URL for fonts or styles.
       assetsInlineLimit: 0,
       // The window loads from disk, where size costs little.

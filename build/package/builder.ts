@@ -1,16 +1,25 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Configuration } from 'electron-builder'
+import type { AfterPackContext, Configuration } from 'electron-builder'
 import { ensureBundle } from '../bundle/bundle.ts'
 import { fingerprint } from '../bundle/fingerprint.ts'
 import type { ElectronRuntime } from '../setup/electron.ts'
+import { ensureLlamaCpp } from '../setup/llama-cpp.ts'
 import { withLock } from '../setup/lock.ts'
 import { root } from '../setup/paths.ts'
 import { say } from '../setup/process.ts'
 import { PACKAGE_OUTPUT, packagedApp, TEST_PACKAGE_OUTPUT, unpackedFolder } from './layout.ts'
+import { writeNotices } from './notices.ts'
 
 const GPU_BINARIES = '!node_modules/@node-llama-cpp/*-{cuda,cuda-ext,vulkan}{,/**}'
-const INPUTS = ['out', 'build/package', 'electron-builder.yml', 'package.json', 'package-lock.json']
+const INPUTS = [
+  'out',
+  'build/package',
+  'electron-builder.yml',
+  'LICENSE',
+  'package.json',
+  'package-lock.json',
+]
 
 /** `overrides` are merged over electron-builder.yml, with lists joined. */
 async function electronBuilder(
@@ -21,7 +30,10 @@ async function electronBuilder(
   const { build } = await import('electron-builder')
   // For a release electron-builder takes Electron's own archive, which keeps its licence files and links.
   const standIn = runtime.official ? {} : { electronDist: runtime.dist, electronVersion: runtime.version }
-  await build({ projectDir: root, dir, publish: 'never', config: { ...standIn, ...overrides } })
+  // This comes before the signing, which seals the folder.
+  const afterPack = ({ packager, appOutDir }: AfterPackContext): void =>
+    writeNotices(packager.getResourcesDir(appOutDir))
+  await build({ projectDir: root, dir, publish: 'never', config: { ...standIn, ...overrides, afterPack } })
 }
 
 async function buildForTests(runtime: ElectronRuntime): Promise<void> {
@@ -34,6 +46,8 @@ async function buildForTests(runtime: ElectronRuntime): Promise<void> {
   await electronBuilder(runtime, true, {
     directories: { output: TEST_PACKAGE_OUTPUT },
     files: [GPU_BINARIES],
+    // Playwright drives the main process through it.
+    electronFuses: { enableNodeCliInspectArguments: true },
   })
   writeFileSync(stamp, inputs)
 }
@@ -43,12 +57,15 @@ export async function buildPackage(
   runtime: ElectronRuntime,
   kind: 'installers' | 'folder' | 'test',
   server: string | null = null,
+  signing: Configuration = {},
 ): Promise<void> {
   await ensureBundle()
+  // For its licence.
+  await ensureLlamaCpp()
   const extraResources = server ? [{ from: server, to: 'llama-server' }] : []
   await withLock(PACKAGE_OUTPUT, () =>
     kind === 'test'
       ? buildForTests(runtime)
-      : electronBuilder(runtime, kind === 'folder', { extraResources }),
+      : electronBuilder(runtime, kind === 'folder', { ...signing, extraResources }),
   )
 }

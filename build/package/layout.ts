@@ -5,6 +5,7 @@ export interface PackagedApp {
   folder: string
   executable: string
   launcher: string
+  resources: string
 }
 
 export const PACKAGE_OUTPUT = join(root, 'dist')
@@ -27,6 +28,7 @@ export function packagedApp(
     folder,
     executable: join(folder, executable),
     launcher: join(folder, launcher),
+    resources: join(folder, launcher, '..', '..'),
   })
   if (process.platform === 'darwin') {
     return within('Flotilla.app/Contents/MacOS/Flotilla', 'Flotilla.app/Contents/Resources/bin/flotilla')

@@ -29,6 +29,7 @@ const DISPLAY_PROGRAMS: Record<string, Need> = {
 const SANDBOX_PROGRAMS: Record<string, Need> = {
   bwrap: need('bubblewrap', 'bubblewrap', 'bubblewrap'),
   nsenter: need('util-linux', 'util-linux', 'util-linux'),
+  ip: need('iproute2', 'iproute', 'iproute2'),
 }
 
 function hasFont(): boolean {
@@ -71,7 +72,7 @@ async function provide(missing: [name: string, need: Need][]): Promise<void> {
   await capture(command[0], command.slice(1), { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } })
 }
 
-/** The tests run commands in the real sandbox. The app itself starts without one, and says so. */
+/** The tests run commands in the real sandbox, and the app in a network of its own. The app itself starts without one, and says so. */
 export async function ensureSandboxPackages(): Promise<void> {
   if (process.platform === 'linux')
     await provide(Object.entries(SANDBOX_PROGRAMS).filter(([program]) => !onPath(program)))

@@ -7,6 +7,7 @@ import { checkArguments } from './input.ts'
 import { listSessions, showSession } from './inspect.ts'
 import { addModelCommands } from './models.ts'
 import { note } from './note.ts'
+import { printable } from './plain-text.ts'
 import { run } from './run.ts'
 import { serve } from './serve.ts'
 import { addTrustCommands } from './trust.ts'
@@ -118,7 +119,7 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.completed : EXIT.badInput
   } else {
-    process.stderr.write(`flotilla: ${oneLine(messageOf(error))}\n`)
+    process.stderr.write(`flotilla: ${printable(oneLine(messageOf(error)))}\n`)
     process.exitCode = error instanceof FlotillaError ? EXIT.badInput : EXIT.failed
   }
 }

@@ -10,7 +10,7 @@ import { SettingsFile } from '../settings/settings-file.ts'
 import { openDatabaseToRead } from '../store/database.ts'
 import { currentOwner } from '../store/owner.ts'
 import { Store } from '../store/store.ts'
-import { itemText, printable } from './plain-text.ts'
+import { itemText, printable, printableJson } from './plain-text.ts'
 import { type Summary, summarise } from './summaries.ts'
 
 interface Options {
@@ -22,7 +22,7 @@ const MINUTE_MS = 60_000
 
 export function listSessions(options: Options): Promise<void> {
   return reading(options, (sessions) => {
-    if (options.json) print(JSON.stringify(sessions, null, 2))
+    if (options.json) print(printableJson(sessions, 2))
     else if (sessions.length > 0) print(printable(treeLines(sessions, null, '').join('\n')))
     else process.stderr.write('There are no sessions yet. Start one with: flotilla run "your task"\n')
   })
@@ -35,7 +35,7 @@ export function showSession(id: string, options: Options): Promise<void> {
       throw new FlotillaError('input', `There is no session ${id}. "flotilla sessions" lists them.`)
     const events = store.events(id)
     if (options.json) {
-      print(JSON.stringify({ ...summary, ...exportJson(id, events) }, null, 2))
+      print(printableJson({ ...summary, ...exportJson(id, events) }, 2))
       return
     }
     const { notes } = events.reduce(applyToSession, EMPTY_SESSION)

@@ -11,7 +11,7 @@ import { callerDir, resolveDataDir } from '../settings/data-dir.ts'
 import { SettingsFile } from '../settings/settings-file.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
 import { EXIT } from './exit-status.ts'
-import { printable } from './plain-text.ts'
+import { printable, printableJson } from './plain-text.ts'
 
 interface Options {
   dataDir?: string
@@ -40,7 +40,7 @@ async function list(options: Options): Promise<void> {
   const models = await library.list()
   const { error } = library.file.read()
   if (error !== null) say(error)
-  if (options.json) return print(JSON.stringify(models, null, 2))
+  if (options.json) return void process.stdout.write(`${printableJson(models, 2)}\n`)
   if (models.length > 0) print(table(models.map(modelRow)))
   for (const { id, done, total } of library.downloads.unfinished())
     say(`${formatBytes(done)} of ${formatBytes(total)} has arrived. To go on: flotilla models pull ${id}`)

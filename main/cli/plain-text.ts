@@ -1,5 +1,6 @@
 import { describeAttachment } from '../../shared/attachments.ts'
 import type { Given } from '../../shared/briefing.ts'
+import { revealControls } from '../../shared/hidden-characters.ts'
 import { describeDeed } from '../../shared/hooks.ts'
 import { type CheckRun, describeCheck } from '../../shared/limits.ts'
 import type { ToolCall, ToolResult } from '../../shared/messages.ts'
@@ -10,7 +11,15 @@ import type { Reading } from '../../shared/vision.ts'
 
 /** Model output and file contents must not be able to steer the terminal. */
 export function printable(text: string): string {
-  return text.replaceAll('\r\n', '\n').replace(/(?![\n\t])\p{Cc}/gu, '\uFFFD')
+  return revealControls(text.replaceAll('\r\n', '\n').replaceAll('\r', '\\u{d}'))
+}
+
+/** The same value, with escapes for the controls that JSON allows as they are and a terminal obeys. */
+export function printableJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(
+    /[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )
 }
 
 export function toolLine(call: ToolCall, result: ToolResult | null): string {

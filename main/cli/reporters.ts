@@ -12,6 +12,7 @@ import {
   compactionLine,
   givenLine,
   printable,
+  printableJson,
   readingLine,
   sandboxLine,
   toolLine,
@@ -30,7 +31,7 @@ function reportFailure({ outcome }: TaskResult): void {
 }
 
 export function jsonReporter(session: string): Reporter {
-  const print = (line: object): void => void process.stdout.write(`${JSON.stringify(line)}\n`)
+  const print = (line: object): void => void process.stdout.write(`${printableJson(line)}\n`)
   return {
     event: ({ type, ...rest }, of) => print({ type, session: of, ...rest }),
     progress: () => undefined,

@@ -1,6 +1,7 @@
 import { createInterface, type Interface } from 'node:readline'
 import { describeGrant, type Grant } from '../../shared/approvals.ts'
 import { type Ask, type AskAnswer, askAnswerSchema } from '../../shared/asks.ts'
+import { revealHidden } from '../../shared/hidden-characters.ts'
 import { printable } from './plain-text.ts'
 
 const NOBODY: AskAnswer = {
@@ -73,7 +74,7 @@ export class TerminalAsks {
       .on('line', (typed) => this.#answer((ask) => answerOf(ask, typed.trim())))
       .on('error', () => undefined)
       .on('close', () => this.#answer(() => NOBODY))
-    write(wording(next))
+    write(next.ask.kind === 'approval' ? revealHidden(printable(wording(next))) : wording(next))
   }
 
   #answer(answerTo: (ask: Ask) => AskAnswer): void {

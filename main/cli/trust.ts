@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline/promises'
 import type { Command } from 'commander'
 import { EXAMPLE_BUNDLE } from '../../shared/bundles.ts'
 import { FlotillaError } from '../../shared/errors.ts'
+import { revealHidden } from '../../shared/hidden-characters.ts'
 import { NOT_COVERED, type Runnable } from '../../shared/trust.ts'
 import { bundleEntries } from '../extensions/bundles/entries.ts'
 import {
@@ -17,7 +18,7 @@ import { grantTrust, viewTrust } from '../extensions/trust-view.ts'
 import { checkProject } from '../fleet/project.ts'
 import { callerDir, resolveDataDir } from '../settings/data-dir.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
-import { printable } from './plain-text.ts'
+import { printable, printableJson } from './plain-text.ts'
 
 interface Options {
   dataDir?: string
@@ -95,7 +96,7 @@ async function trust(dataDir: string, folder: string | undefined, options: Optio
 
 function list(dataDir: string, _argument: string | undefined, { json }: Options): void {
   const entries = bundleEntries(dataDir, null)
-  if (json) print(JSON.stringify(entries, null, 2))
+  if (json) process.stdout.write(`${printableJson(entries, 2)}\n`)
   else if (entries.length === 0) process.stderr.write('No bundle is installed.\n')
   else
     for (const { name, state, note, description } of entries)
@@ -134,5 +135,5 @@ function printRunnable({ kind, name, about, command }: Runnable): void {
 
 /** What is shown is what is agreed to, so nothing invisible may reorder or hide it. */
 function print(text: string): void {
-  process.stdout.write(`${printable(text).replace(/\p{Cf}/gu, '\uFFFD')}\n`)
+  process.stdout.write(`${revealHidden(printable(text))}\n`)
 }

@@ -13,7 +13,7 @@ import { formatBytes } from '../models/format-bytes.ts'
 import { resolveDataDir } from '../settings/data-dir.ts'
 import { EXIT } from './exit-status.ts'
 import { linkToOwner } from './owner-link.ts'
-import { printable } from './plain-text.ts'
+import { printable, printableJson } from './plain-text.ts'
 
 type Ask = <C extends WorktreeCommand>(command: C) => Promise<WorktreeResults[C['type']]>
 
@@ -77,7 +77,7 @@ async function entries(ask: Ask): Promise<WorktreeEntry[]> {
 
 async function list(ask: Ask, _session: string, { json }: Options): Promise<void> {
   const all = await entries(ask)
-  if (json) return print(JSON.stringify(all, null, 2))
+  if (json) return void process.stdout.write(`${printableJson(all, 2)}\n`)
   if (all.length === 0) say('There are no worktrees.')
   for (const entry of all) {
     const { id, bytes, branch, folder } = entry
@@ -125,5 +125,5 @@ function print(text: string): void {
 }
 
 function say(text: string): void {
-  process.stderr.write(`${text}\n`)
+  process.stderr.write(`${printable(text)}\n`)
 }

@@ -6,7 +6,7 @@ const ELSEWHERE = ['http://*/*', 'https://*/*', 'ws://*/*', 'wss://*/*', 'file:/
 
 /** Call it before the app is ready, so that it holds for every session and page from their start. */
 export function lockDown(): void {
-  // Chromium would otherwise search the network for the system's proxy script as it starts.
+  // Following the system's proxy settings can mean searching the network for a script.
   app.commandLine.appendSwitch('no-proxy-server')
   app.on('session-created', lockSession)
   app.on('web-contents-created', (_event, contents) => lockContents(contents))

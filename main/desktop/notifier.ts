@@ -1,4 +1,5 @@
 import { app, Notification } from 'electron'
+import { revealControls } from '../../shared/hidden-characters.ts'
 import type { Mark } from '../../shared/rail.ts'
 import type { AttentionSummary, Notice } from '../fleet/attention.ts'
 
@@ -23,7 +24,11 @@ export class Notifier {
     if (!Notification.isSupported()) return
     const { session, mark, title } = notice
     this.#withdraw(session)
-    const notification = new Notification({ title, body: escaped(body), silent: mark === 'unseen' })
+    const notification = new Notification({
+      title: revealControls(title),
+      body: escaped(revealControls(body)),
+      silent: mark === 'unseen',
+    })
     notification.on('click', () => this.#open(session))
     this.#shown.set(session, { mark, notification, timer: setTimeout(() => notification.show(), SETTLE_MS) })
   }

@@ -37,7 +37,7 @@ export function servePage(): void {
 
 /** Whether it is a window's top frame, and shows the page. */
 export function isPage(frame: WebFrameMain | null): boolean {
-  return frame?.parent === null && frame.url === PAGE_URL
+  return frame?.parent === null && frame.url.split('#')[0] === PAGE_URL
 }
 
 async function respond(url: string): Promise<Response> {

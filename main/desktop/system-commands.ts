@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { app, clipboard, dialog, type OpenDialogOptions, shell } from 'electron'
 import type { CommandType } from '../../shared/commands.ts'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
+import { openableLink } from '../../shared/links.ts'
 import type { Core } from '../core.ts'
 import { exportJson, exportMarkdown } from '../fleet/export.ts'
 import { checkProject } from '../fleet/project.ts'
@@ -11,7 +12,6 @@ import type { Viewer } from './viewer.ts'
 
 type SystemCommand = Extract<CommandType, `${'dialog' | 'shell' | 'clipboard'}.${string}`>
 
-const LINK_PROTOCOLS = ['http:', 'https:', 'mailto:']
 const EXPORTS = {
   markdown: { name: 'Markdown', extension: 'md' },
   json: { name: 'JSON', extension: 'json' },
@@ -53,10 +53,9 @@ export function systemCommands({ fleet, settings }: Core): Pick<Handlers, System
       return filePath
     },
     async 'shell.open-link'({ url }) {
-      const link = URL.parse(url)
-      if (link === null || !LINK_PROTOCOLS.includes(link.protocol)) {
-        throw new FlotillaError('input', 'Only http, https and mailto links are opened.')
-      }
+      const link = openableLink(url)
+      if (link === null)
+        throw new FlotillaError('input', 'Only plain http, https and mailto links are opened.')
       await shell.openExternal(link.href)
     },
     async 'shell.open-project'({ session }) {

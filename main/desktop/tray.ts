@@ -1,4 +1,5 @@
 import { app, Menu, type MenuItemConstructorOptions, type NativeImage, nativeImage, Tray } from 'electron'
+import { revealControls } from '../../shared/hidden-characters.ts'
 import { MARK_LABELS, type Mark, type SessionRow } from '../../shared/rail.ts'
 import type { AttentionSummary } from '../fleet/attention.ts'
 import { type ControlState, type Controls, fleetItems, quickItem } from './fleet-controls.ts'
@@ -90,7 +91,7 @@ function iconOf(mark: Mark): NativeImage {
 function labelOf({ mark, title, detail }: SessionRow): string {
   const label = `${SHAPES[mark]} ${clipped(title, 36)} — ${clipped(detail ?? 'finished', 44)}`
   // A menu takes a single ampersand for a mnemonic.
-  return label.replaceAll('&', '&&')
+  return revealControls(label).replaceAll('&', '&&')
 }
 
 function clipped(text: string, length: number): string {

@@ -17,6 +17,7 @@ import {
   waitingItems,
 } from '../../shared/transcript.ts'
 import type { UsageRow } from '../../shared/usage.ts'
+import { fenced, inertMarkdown } from './inert-markdown.ts'
 
 type PromptStatus = 'queued' | 'started' | 'completed' | 'cancelled' | 'discarded'
 
@@ -110,9 +111,10 @@ export function exportMarkdown(events: LoggedEvent[]): string {
   const items = events.reduce<readonly TranscriptItem[]>(applyToTranscript, []).concat(waitingItems(notes))
   const facts = [project && `Project: ${project}`, `Started: ${new Date(createdAt).toISOString()}`]
   const sections = items.map(
-    (item, index) => (opensReply(item, items[index - 1]) ? '## Agent\n\n' : '') + sectionOf(item),
+    (item, index) =>
+      (opensReply(item, items[index - 1]) ? '## Agent\n\n' : '') + inertMarkdown(sectionOf(item)),
   )
-  return `${[`# ${title}`, ...facts.filter(Boolean), ...sections].join('\n\n')}\n`
+  return `${[...[`# ${title}`, ...facts].filter((line) => line !== null).map(inertMarkdown), ...sections].join('\n\n')}\n`
 }
 
 function opensReply(item: TranscriptItem, previous: TranscriptItem | undefined): boolean {
@@ -166,10 +168,4 @@ function sectionOf(item: TranscriptItem): string {
       return `${head}\n\n${fenced(body, result?.diff ? 'diff' : '')}`
     }
   }
-}
-
-function fenced(text: string, language: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
-  const fence = '`'.repeat(longest + 1)
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`
 }

@@ -1,5 +1,6 @@
 import { Cable, Ellipsis, Folder, MessageCircle, PanelRight } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
+import { revealControls } from '../../shared/hidden-characters.ts'
 import { CHAT_KIND, DEFAULT_KIND } from '../../shared/kinds.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { SessionMenu } from '../commands/SessionMenu.tsx'
@@ -39,7 +40,7 @@ function Identity({ row }: { row: SessionRow }): ReactNode {
   const renaming = useStore(({ renaming }) => renaming?.place === 'header' && renaming.session === id)
 
   useEffect(() => {
-    if (ownWindow) document.title = title
+    if (ownWindow) document.title = revealControls(title)
   }, [ownWindow, title])
 
   if (renaming) return <TitleInput row={row} onKeyedOut={focusComposer} />

@@ -2,9 +2,9 @@ import './markdown.css'
 import { memo, type ReactNode } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
-import { act } from '../store/actions.ts'
 import { ScrollBox } from '../ui/ScrollBox.tsx'
 import { CodeBlock } from './CodeBlock.tsx'
+import { Link } from './Link.tsx'
 import { longFence, splitMarkdown } from './split-markdown.ts'
 
 const PLUGINS = [remarkGfm]
@@ -28,26 +28,6 @@ const COMPONENTS: Components = {
     const language = /language-([^\s,]+)/.exec(`${code.properties.className}`)?.[1] ?? ''
     return <CodeBlock code={text.replace(/\n$/, '')} language={language} />
   },
-}
-
-function Link({ url, children }: { url: string | undefined; children: ReactNode }): ReactNode {
-  if (!url || !/^(https?|mailto):/i.test(url)) return <span title={url}>{children}</span>
-  return (
-    <a
-      href={url}
-      title={url}
-      draggable={false}
-      onAuxClick={(event) => event.preventDefault()}
-      onClick={(event) => {
-        event.preventDefault()
-        // An image inside a link is a link inside a link, and one click opens one address.
-        event.stopPropagation()
-        void act({ type: 'shell.open-link', url })
-      }}
-    >
-      {children}
-    </a>
-  )
 }
 
 const Piece = memo(function Piece({ text }: { text: string }): ReactNode {

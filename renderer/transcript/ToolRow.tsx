@@ -31,7 +31,7 @@ import { callSubject, type TranscriptItem } from '../../shared/transcript.ts'
 import { Attachments } from '../attachments/Attachments.tsx'
 import { SandboxNote, SandboxTag } from '../sandbox/SandboxReportView.tsx'
 import { useStore } from '../store/store.ts'
-import { dotted } from '../ui/format.ts'
+import { dotted, revealHidden } from '../ui/format.ts'
 import { MarkIcon } from '../ui/MarkIcon.tsx'
 import { ScrollBox } from '../ui/ScrollBox.tsx'
 import { Spinner } from '../ui/Spinner.tsx'
@@ -89,7 +89,7 @@ export function ToolRow({ session, item }: { session: string; item: ToolItem }):
     <>
       <span className="tool-name truncate">{mcp?.tool || call.name || 'Broken call'}</span>{' '}
       {mcp && <span className="tag">{mcp.server}</span>}
-      <code className="fold-subject truncate">{callSubject(call).slice(0, SUBJECT_CHARS)}</code>{' '}
+      <code className="fold-subject truncate">{revealHidden(callSubject(call).slice(0, SUBJECT_CHARS))}</code>{' '}
       <SandboxTag report={result?.sandbox} />
       <span className="tool-end" data-status={result?.status ?? (asking ? 'asking' : 'pending')}>
         {result ? <Ended result={result} /> : <Pending asking={asking} started={item.started} />}
@@ -169,7 +169,7 @@ function Details({
   const output = plainOutput(result?.text ?? call.broken ?? live)
   return (
     <ScrollBox className="output" label={`Details of ${call.name || 'the broken call'}`}>
-      {input && <pre className="output-input">{input}</pre>}
+      {input && <pre className="output-input">{revealHidden(input)}</pre>}
       <pre>{output || (result ? 'No output.' : 'No output yet.')}</pre>
     </ScrollBox>
   )

@@ -58,7 +58,4 @@ export function dotted(...parts: (string | null | undefined | false)[]): string 
   return parts.filter(Boolean).join(' · ')
 }
 
-/** Spells out control and invisible characters, with which a command could hide what it does. */
-export function revealHidden(text: string): string {
-  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`)
-}
+export { revealHidden } from '../../shared/hidden-characters.ts'
