@@ -8,13 +8,13 @@ export default ({ production = false }: { production?: boolean }): KnipConfig =>
   project: ['{main,preload,renderer,shared}/**/*.{ts,tsx}!', '{build,test}/**/*.{js,ts,tsx}'],
   entry: [
     'main/{index,cli/index,engine/local/worker,isolate/child}.ts!',
-    'renderer/main.tsx!',
+    'renderer/{main.tsx,app/jsx-runtime.ts}!',
     // Programs of their own, started by path.
     'build/{bundle/vite,icons/render}.ts',
     'test/*/main.ts',
     'test/bench/app/empty.ts',
     'test/integration/tools/owner.ts',
-    'test/support/{counting-worker,mcp-server,replay-worker,stand-in-vision-server}.ts',
+    'test/support/{counted-task,counting-worker,mcp-server,replay-in-app,replay-worker,stand-in-vision-server}.ts',
   ],
   // A file may export to its test what it uses itself.
   ignoreExportsUsedInFile: production,
