@@ -27,7 +27,7 @@ export default ({ production = false }: { production?: boolean }): KnipConfig =>
     '@modelcontextprotocol/server-everything',
     '@modelcontextprotocol/server-filesystem',
   ],
-  // The system's, for drawing the icons and for clicking a real tray.
-  ignoreBinaries: ['rsvg-convert', 'xdotool'],
+  // The system's, for a network of a test's own, for drawing the icons and for clicking a real tray.
+  ignoreBinaries: ['ip', 'unshare', 'rsvg-convert', 'xdotool'],
   treatConfigHintsAsErrors: !production,
 })
