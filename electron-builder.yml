@@ -12,7 +12,7 @@ electronLanguages: [en, en-US]
 files:
   - out/**
   - "!out/*/.sources"
-  - "!out/renderer/licences.json"
+  - "!out/renderer/bundled.json"
   - "!node_modules/better-sqlite3/{deps,src,prebuilds}/**"
   - node_modules/better-sqlite3/prebuilds/${platform}-${arch}.node
   # The pattern that brings this system's binaries back takes in its CUDA, Vulkan or Metal builds.

@@ -18,6 +18,21 @@ const ownJsxRuntime: Plugin = {
     id === 'react/jsx-runtime' && resolve(importer) !== JSX_RUNTIME ? normalizePath(JSX_RUNTIME) : null,
 }
 
+const bundled = new Set<string>()
+
+/** Lists the folders of the packages in the bundle, for a package's notices. Vite's own list leaves out a worker's. */
+const listBundled = (part: 'worker' | 'page'): Plugin => ({
+  name: 'list-bundled',
+  generateBundle(_options, bundle) {
+    for (const id of Object.values(bundle).flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []))) {
+      const folder = /node_modules\/(.*\/node_modules\/)?(@[^/]+\/)?[^/]+/.exec(normalizePath(id))?.[0]
+      if (folder) bundled.add(folder)
+    }
+    if (part === 'page')
+      this.emitFile({ type: 'asset', fileName: 'bundled.json', source: JSON.stringify([...bundled]) })
+  },
+})
+
 export default defineConfig({
   main: {
     build: {
@@ -47,14 +62,12 @@ export default defineConfig({
   },
   renderer: {
     root: resolve('renderer'),
-    plugins: [react(), ownJsxRuntime],
+    plugins: [react(), ownJsxRuntime, listBundled('page')],
     // The worker that colours code loads each grammar as it is needed.
-    worker: { format: 'es' },
+    worker: { format: 'es', plugins: () => [listBundled('worker')] },
     build: {
       target: CHROME,
       minify: true,
-      // For the notices that a package carries.
-      license: { fileName: 'licences.json' },
       // The content security policy allows no data: URL for fonts or styles.
       assetsInlineLimit: 0,
       // The window loads from disk, where size costs little.

@@ -3,7 +3,6 @@ import { globSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { llamaCpp, root } from '../setup/paths.ts'
 
-/** The shape in which Vite lists what it has bundled. */
 interface Notice {
   name: string
   version?: string
@@ -20,17 +19,20 @@ function licenceIn(folder: string): string {
     .join('\n\n')
 }
 
-function packagesIn(folder: string): Notice[] {
-  const manifests = ['node_modules/[!@]*/package.json', 'node_modules/@*/*/package.json']
-  return globSync(manifests, { cwd: folder }).flatMap((manifest) => {
-    const own = dirname(join(folder, manifest))
-    const { name, version, license } = JSON.parse(read(join(folder, manifest)))
-    return [{ name, version, identifier: license?.type ?? license, text: licenceIn(own) }, ...packagesIn(own)]
-  })
+function noticeOf(folder: string): Notice {
+  const { name, version, license } = JSON.parse(read(join(folder, 'package.json')))
+  return { name, version, identifier: license?.type ?? license, text: licenceIn(folder) }
+}
+
+function packagesIn(folder: string): string[] {
+  return globSync(['node_modules/[!@]*/package.json', 'node_modules/@*/*/package.json'], { cwd: folder })
+    .map((manifest) => dirname(join(folder, manifest)))
+    .flatMap((found) => [found, ...packagesIn(found)])
 }
 
 export function writeNotices(resources: string): void {
   const [nodeLicence] = globSync('node_modules/node/node_modules/node-*/LICENSE', { cwd: root })
+  const bundled: string[] = JSON.parse(read(join(root, 'out', 'renderer', 'bundled.json')))
   const notices: Notice[] = [
     {
       name: 'Node.js',
@@ -41,8 +43,8 @@ export function writeNotices(resources: string): void {
         : `See https://github.com/nodejs/node/blob/${process.version}/LICENSE`,
     },
     { name: 'llama.cpp', identifier: 'MIT', text: licenceIn(llamaCpp) },
-    ...packagesIn(join(resources, 'app.asar.unpacked')),
-    ...JSON.parse(read(join(root, 'out', 'renderer', 'licences.json'))),
+    ...packagesIn(join(resources, 'app.asar.unpacked')).map(noticeOf),
+    ...bundled.map((folder) => noticeOf(join(root, folder))),
   ]
   const sections = notices.map(({ name, version, identifier, text }) =>
     [[name, version, identifier && `(${identifier})`].filter(Boolean).join(' '), text?.trim()]

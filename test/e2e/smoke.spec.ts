@@ -76,7 +76,15 @@ test('every fuse in the executable is as it was decided', async () => {
 test('the package holds its licence, and those of what it is made of', async () => {
   expect(await readFile(join(app.resources, 'LICENSE.txt'), 'utf8')).toContain('MIT')
   const notices = await readFile(join(app.resources, 'THIRD-PARTY-NOTICES.txt'), 'utf8')
-  for (const name of ['Node.js', 'llama.cpp', 'better-sqlite3', '@napi-rs/image', 'libheif-js', 'react'])
+  for (const name of [
+    'Node.js',
+    'llama.cpp',
+    'better-sqlite3',
+    '@napi-rs/image',
+    'libheif-js',
+    'react',
+    '@shikijs/core',
+  ])
     expect(notices).toContain(`\n${name} `)
   expect(notices).toContain('The ggml authors')
 })
