@@ -132,7 +132,7 @@ test('a lost folder, a paste past its limit and an item that cannot be drawn eac
     await expect(app.prompt).toHaveValue(MARK)
     await expect(app.rail).toBeVisible()
     await app.quit()
-    expect(app.errors.splice(0)).toEqual([expect.stringContaining('React error #31')])
+    expect(app.errors.splice(0)).toEqual([expect.stringMatching(/^TypeError: .*text/)])
   })
 })
 
