@@ -23,7 +23,7 @@ const program = new Command('flotilla')
   .configureOutput({
     outputError: (text, write) => write(`${oneLine(text.replace(/^error:/, 'flotilla:'))}\n`),
   })
-  .hook('preAction', (_program, command) => checkArguments(command))
+  .hook('preAction', (...commands) => commands.forEach(checkArguments))
   .exitOverride()
 
 program

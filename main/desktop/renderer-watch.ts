@@ -32,8 +32,8 @@ export function watchRenderer(viewer: Viewer): void {
   function reload(what: string): void {
     // The session that was open is the likeliest cause.
     const withoutSession = streak > 1 && viewer.role.kind === 'main'
-    const again = withoutSession ? ' again, so it was reloaded with no session open' : ' and was reloaded'
-    viewer.afterReload({ notice: `This window ${what}${again}. No task was affected.`, withoutSession })
+    const rest = withoutSession ? 'again, so no session was reopened' : 'and was reloaded'
+    viewer.afterReload({ notice: `This window ${what} ${rest}. Tasks run on.`, withoutSession })
     // Chromium is still clearing up after the old process, and a load in the middle of that ends the whole app.
     setImmediate(() => viewer.gone || webContents.reload())
   }

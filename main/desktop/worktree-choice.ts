@@ -12,8 +12,9 @@ export async function repositoryToTake(
   rows: SessionRow[],
   { kinds }: Settings,
 ): Promise<Repository | undefined> {
-  if (project === null || kind === CHAT_KIND || worktree === false) return undefined
-  checkProject(project)
+  if (project === null || kind === CHAT_KIND) return undefined
+  checkProject(project, 'Choose another folder.')
+  if (worktree === false) return undefined
   if (worktree) return findRepository(project)
   return wantsWorktree({ project, kind }, rows, kinds)
     ? findRepository(project).catch(() => undefined)

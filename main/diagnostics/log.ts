@@ -8,7 +8,6 @@ const MAX_ENTRIES = 500
 const MAX_FRAMES = 6
 
 const PHRASES = [
-  'Unhandled rejection',
   'Unhandled',
   'The renderer ended',
   'The renderer is not responding',

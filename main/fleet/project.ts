@@ -16,9 +16,9 @@ export function siteOf({ log: { state }, folder }: Session): Site | null {
   return state.project === null ? null : { project: state.project, folder: folder ?? state.project }
 }
 
-export function checkProject(path: string): void {
+export function checkProject(path: string, advice = ''): void {
   const problem = problemOf(path)
-  if (problem) throw new FlotillaError('folder', `The project folder ${path} ${problem}.`)
+  if (problem) throw new FlotillaError('folder', `The project folder ${path} ${problem}. ${advice}`.trim())
 }
 
 export function isLost(project: string): boolean {

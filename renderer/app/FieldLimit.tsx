@@ -51,10 +51,8 @@ function excessOf(field: HTMLInputElement | HTMLTextAreaElement, added: string):
   const usual = field instanceof HTMLInputElement ? MAX_LINE_CHARS : MAX_PROMPT_CHARS
   const max = field.maxLength < 0 ? usual : field.maxLength
   const replaced = (field.selectionEnd ?? 0) - (field.selectionStart ?? 0)
-  const length = field.value.length - replaced + added.length
-  if (length <= max) return null
-  const limit = `The limit here is ${counted(max)} characters.`
-  return added.length === 1 ? limit : `${limit} That would make ${counted(length)}, so it was not added.`
+  if (field.value.length - replaced + added.length <= max) return null
+  return `Not added: the limit here is ${counted(max)} characters.`
 }
 
 function placeBeside({ left, top, bottom }: DOMRect): { left: number; top?: number; bottom?: number } {

@@ -40,7 +40,7 @@ export function MissingNotice({ session, state }: { session: string; state: Sess
       {model && (
         <Notice icon={FileX} what="The model file is missing" path={model}>
           <Button look="quiet" onClick={chooseModel}>
-            Choose another
+            Change
           </Button>
           <Button onClick={() => after(locateModel(model))}>Locate file…</Button>
         </Notice>

@@ -61,14 +61,12 @@ test('a lost folder, a paste past its limit and an item that cannot be drawn eac
       await clipboard.writeText('x'.repeat(1_000_000))
       webContents.getAllWebContents()[0]?.paste()
     })
-    await expect(
-      page.getByText('The limit here is 1,000,000 characters. That would make 1,000,010'),
-    ).toBeVisible()
+    await expect(page.getByText('Not added: the limit here is 1,000,000 characters.')).toBeVisible()
     await expect(app.prompt).toHaveValue(MARK)
     await app.menu('search')
     await page.getByRole('combobox').fill('kept')
     await page.keyboard.insertText('x'.repeat(497))
-    await expect(page.getByText('The limit here is 500 characters.')).toBeVisible()
+    await expect(page.getByText('Not added: the limit here is 500 characters.')).toBeVisible()
     await expect(page.getByRole('combobox')).toHaveValue('kept')
     await page.keyboard.press('Escape')
   })
@@ -117,7 +115,9 @@ test('a lost folder, a paste past its limit and an item that cannot be drawn eac
   })
 
   await test.step('an item that cannot be drawn leaves the others, the composer and the rail', async () => {
-    const [{ id }] = JSON.parse((await cli({ ...folders, project: folders.root }, ['sessions', '--json'])).stdout)
+    const [{ id }] = JSON.parse(
+      (await cli({ ...folders, project: folders.root }, ['sessions', '--json'])).stdout,
+    )
     const push = {
       type: 'event',
       session: id,
@@ -203,7 +203,7 @@ test('a window that crashes or hangs comes back with its session and draft, and 
   await crash(app)
   await expect
     .poll(() => shown(app))
-    .toMatch(/Choose a folder and describe.*crashed again, so it was reloaded with no session/s)
+    .toMatch(/Choose a folder and describe.*crashed again, so no session was reopened/s)
   await app.desktop.answerWith('Close Window')
   await crash(app)
   await expect.poll(() => app.desktop.windowCount()).toBe(0)

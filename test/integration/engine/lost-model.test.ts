@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, renameSync } from 'node:fs'
+import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, expect, test, vi } from 'vitest'
 import { editPrompt } from '../../../main/fleet/branching.ts'
@@ -26,7 +26,7 @@ function appWithModelIn(folder: (app: { root: string; dataDir: string }) => stri
 test('a drive that is unplugged under a loaded model is named as the cause, and the GPU is not blamed', async () => {
   vi.stubEnv('FAILING_GPU', 'read')
   vi.stubEnv('NODE_OPTIONS', `--import ${new URL('../../support/failing-gpu.ts', import.meta.url)}`)
-  const { app, drive } = appWithModelIn(({ root }) => join(root, 'drive'))
+  const { app, drive, model } = appWithModelIn(({ root }) => join(root, 'drive'))
   const { session } = app.fleet.start(CHAT)
   await until(app.fleet, () => session.log.state.openCall)
   renameSync(drive, `${drive} unplugged`)
@@ -38,6 +38,12 @@ test('a drive that is unplugged under a loaded model is named as the cause, and 
   await editPrompt(session, null, null)
   expect(await settled(app.fleet, session)).toEqual({ outcome: 'completed' })
   expect(eventsOf(session, 'engine-notice')).toEqual([])
+
+  rmSync(model)
+  session.tasks.send('Again')
+  expect(await settled(app.fleet, session), 'a model in memory needs no file').toEqual({
+    outcome: 'completed',
+  })
 })
 
 test('a file that is located serves all who had it, and one that is deleted from the library is unloaded', async () => {

@@ -12,7 +12,7 @@ test("a log's entry keeps its time, its known words and its places in the app's 
     `${HEAD} The server said: hello`,
   ].join('\r\n')
   expect(logDigest(log, ['index.js'])).toEqual([
-    '2027-01-04 14:00:00.123 error: Unhandled rejection · Unhandled · TypeError · ENOSPC at index.js:120:7',
+    '2027-01-04 14:00:00.123 error: Unhandled · TypeError · ENOSPC at index.js:120:7',
     '2027-01-04 14:00:00.123 error: (text left out)',
   ])
 })
