@@ -90,15 +90,22 @@ test('a lost folder, a paste past its limit and an item that cannot be drawn eac
       join(dataDir, 'logs', 'main.log'),
       `[2027-01-04 14:00:00.123] [warn] library: ENOENT ${url}\n`,
     )
-    for (const from of ['menu', 'palette']) {
-      const filePath = join(root, `${from}.json`)
-      await app.electron.evaluate(({ dialog, shell }, filePath) => {
-        dialog.showSaveDialog = async () => ({ canceled: false, filePath })
-        shell.showItemInFolder = () => undefined
-      }, filePath)
-      await app.menu(from === 'menu' ? 'diagnostics' : 'palette')
-      if (from === 'palette') await page.getByRole('option', { name: 'Export diagnostics' }).click()
-      await expect.poll(() => existsSync(filePath)).toBe(true)
+    await expect(page.getByText('No task starts until the file is mended.')).toBeVisible()
+    const [first, second] = [join(root, 'menu.json'), join(root, 'palette.json')]
+    await app.electron.evaluate(
+      async ({ dialog, Menu, shell }, files) => {
+        dialog.showSaveDialog = async () => ({ canceled: false, filePath: files.shift() ?? '' })
+        await new Promise((resolve) => {
+          shell.showItemInFolder = resolve
+          Menu.getApplicationMenu()?.getMenuItemById('diagnostics')?.click()
+        })
+      },
+      [first, second],
+    )
+    await app.rail.getByRole('button', { name: 'Go to…' }).click()
+    await page.getByRole('option', { name: 'Export diagnostics' }).click()
+    await expect.poll(() => existsSync(second)).toBe(true)
+    for (const filePath of [first, second]) {
       const text = readFileSync(filePath, 'utf8')
       expect(text).not.toMatch(new RegExp(`${MARK}|127\\.0|мо[йи] `, 'i'))
       expect(JSON.parse(text)).toMatchObject({
@@ -187,7 +194,8 @@ test('a window that crashes or hangs comes back with its session and draft, and 
   await test.step('the quick box crashes', async () => {
     const quick = await OneWindow.openedBy(app.electron, () => app.menu('quick'))
     await quick.prompt.fill('A quick thought')
-    await quick.prompt.blur()
+    const log = join(app.folders.dataDir, 'flotilla.db-wal')
+    await expect.poll(() => readFileSync(log).includes('A quick thought')).toBe(true)
     await crash(app)
     await expect
       .poll(() => shown(app))

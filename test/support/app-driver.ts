@@ -118,7 +118,7 @@ export class App extends WindowView {
     await this.#ready()
   }
 
-  async menu(action: MenuAction | 'quick' | 'pause' | 'diagnostics'): Promise<void> {
+  async menu(action: MenuAction | 'quick' | 'pause'): Promise<void> {
     await this.electron.evaluate(({ Menu }, id) => {
       const item = Menu.getApplicationMenu()?.getMenuItemById(id)
       if (!item) throw new Error(`The menu has no item "${id}".`)
