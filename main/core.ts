@@ -18,7 +18,8 @@ import { visionModels } from './images/vision/library-models.ts'
 import { Endpoints } from './models/endpoints.ts'
 import { ModelLibrary } from './models/library.ts'
 import { SettingsFile } from './settings/settings-file.ts'
-import { openDatabase } from './store/database.ts'
+import { type Database, openDatabase } from './store/database.ts'
+import { diagnose } from './store/faults.ts'
 import { SqliteLedger } from './store/ledger.ts'
 import { type Owner, takeOwnership } from './store/owner.ts'
 import { Store } from './store/store.ts'
@@ -60,8 +61,10 @@ export function openCore({
   memory = systemMemory,
 }: CoreOptions): Core {
   const release = takeOwnership(dataDir, owner)
+  let opened: Database | undefined
   try {
     const db = openDatabase(dataDir)
+    opened = db
     const store = new Store(db)
     const settings = new SettingsFile(dataDir)
     const library = new ModelLibrary(dataDir, onLibraryChange)
@@ -118,7 +121,8 @@ export function openCore({
     }
     return { store, settings, library, endpoints, engines, fleet, api, close }
   } catch (error) {
+    opened?.close()
     release()
-    throw error
+    throw diagnose(error, dataDir) ?? error
   }
 }

@@ -47,6 +47,7 @@ import { ruleSchema, type Trial } from './rules.ts'
 import type { SandboxStatus } from './sandbox.ts'
 import type { SessionState } from './session-state.ts'
 import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
+import { type StoreProblem, storeCommands } from './store-problem.ts'
 import type { TranscriptPage } from './transcript.ts'
 import { type TrustResults, trustCommands } from './trust.ts'
 import { type VisionResults, visionCommands } from './vision.ts'
@@ -181,6 +182,7 @@ export const commandSchema = z.discriminatedUnion('type', [
   ...hookCommands,
   ...bundleCommands,
   ...trustCommands,
+  ...storeCommands,
   command('approvals.list', {}),
   command('approvals.revoke', { id }),
   ...visionCommands,
@@ -283,6 +285,7 @@ export interface AppState {
   settings: Settings
   /** Why `config.yaml` cannot be used, if it cannot. No task starts until it is mended. */
   settingsError: string | null
+  storeProblem: StoreProblem | null
   /** Of the app's model. */
   engine: EngineStatus
   inMemory: ModelInMemory[]

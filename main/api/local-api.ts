@@ -175,7 +175,7 @@ export class LocalApi {
   #today(): ApiDay {
     const { store, now } = this.#fleet.host
     const day = utcDay(now())
-    const stored: ApiDay | null = JSON.parse(store.recall(DAY_KEY) ?? 'null')
+    const stored: ApiDay | null = store.recallJson(DAY_KEY)
     return stored?.day === day ? stored : { day, calls: 0, input: 0, cached: 0, output: 0 }
   }
 

@@ -36,7 +36,8 @@ export class ApiSessions {
   constructor(fleet: Fleet, log: (text: string) => void) {
     this.#fleet = fleet
     this.#log = log
-    for (const { id, state } of fleet.host.store.standAlone()) payOpenCall(this.#addAlone(id, state))
+    for (const { id, state } of fleet.host.store.standAlone())
+      fleet.host.store.health.despite(() => payOpenCall(this.#addAlone(id, state)))
     this.#rebuild()
     fleet.subscribe((push) => {
       if (push.type !== 'event' || push.event.type !== 'deleted') return

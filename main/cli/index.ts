@@ -8,6 +8,7 @@ import { listSessions, showSession } from './inspect.ts'
 import { addModelCommands } from './models.ts'
 import { note } from './note.ts'
 import { printable } from './plain-text.ts'
+import { repair } from './repair.ts'
 import { run } from './run.ts'
 import { serve } from './serve.ts'
 import { addTrustCommands } from './trust.ts'
@@ -101,6 +102,11 @@ program
   .action((session: string, text: string, _options, command: Command) =>
     note(session, text, command.optsWithGlobals()),
   )
+
+program
+  .command('repair')
+  .description('rebuild a damaged database from what can be read of it, and keep the damaged file')
+  .action((_options, command: Command) => repair(command.optsWithGlobals()))
 
 addModelCommands(program)
 addTrustCommands(program)

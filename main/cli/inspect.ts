@@ -8,6 +8,7 @@ import { marksOfApp } from '../handover/client.ts'
 import { resolveDataDir } from '../settings/data-dir.ts'
 import { SettingsFile } from '../settings/settings-file.ts'
 import { openDatabaseToRead } from '../store/database.ts'
+import { diagnose } from '../store/faults.ts'
 import { currentOwner } from '../store/owner.ts'
 import { Store } from '../store/store.ts'
 import { itemText, printable, printableJson } from './plain-text.ts'
@@ -69,6 +70,8 @@ async function reading(
     const stored = store?.sessions() ?? []
     const owned = ownedBefore || currentOwner(dataDir) !== null
     read(summarise(stored, { owned, marks, restedSince }), store)
+  } catch (error) {
+    throw diagnose(error, dataDir) ?? error
   } finally {
     db?.close()
   }

@@ -23,6 +23,7 @@ export class AppStatePublisher {
     this.#core = core
     this.#settings = this.#readSettings()
     rememberModel(core.store, this.settings)
+    core.store.health.onChange(() => this.#broadcast({ type: 'app', state: this.#storeProblem() }))
   }
 
   get settings(): Settings {
@@ -52,6 +53,7 @@ export class AppStatePublisher {
       lastOpen: lastOpen && fleet.find(lastOpen) ? lastOpen : null,
       platform: process.platform === 'darwin' || process.platform === 'win32' ? process.platform : 'linux',
       home: homedir(),
+      ...this.#storeProblem(),
     }
   }
 
@@ -98,6 +100,11 @@ export class AppStatePublisher {
     const { settings, error } = this.#core.settings.read()
     nativeTheme.themeSource = settings.theme
     return { settings, settingsError: error }
+  }
+
+  #storeProblem(): Pick<AppState, 'storeProblem'> {
+    const { store, dataDir } = this.#core.fleet.host
+    return { storeProblem: store.health.problem && { fault: store.health.problem.fault, dataDir } }
   }
 
   #engine(): Pick<AppState, 'engine' | 'inMemory'> {

@@ -19,7 +19,11 @@ type Outcome<Type extends CommandType> =
 export type Handlers = { [Type in CommandType]: (command: CommandOf<Type>, viewer: Viewer) => Outcome<Type> }
 
 /** Answers the commands of the app's own pages. Each is validated, and an error goes back as data. */
-export function serveCommands(handlers: Handlers, viewerOf: (sender: WebContents) => Viewer | null): void {
+export function serveCommands(
+  handlers: Handlers,
+  viewerOf: (sender: WebContents) => Viewer | null,
+  explain: (error: unknown) => unknown,
+): void {
   ipcMain.handle(
     COMMAND_CHANNEL,
     async ({ sender, senderFrame }, message: unknown): Promise<Reply<unknown>> => {
@@ -30,7 +34,8 @@ export function serveCommands(handlers: Handlers, viewerOf: (sender: WebContents
         const command = parseInput(commandSchema, message)
         const handler = handlers[command.type] as (command: Command, viewer: Viewer) => unknown
         return { ok: true, value: await handler(command, viewer) }
-      } catch (error) {
+      } catch (thrown) {
+        const error = explain(thrown)
         if (!(error instanceof FlotillaError)) log.error(error)
         return { ok: false, error: toErrorData(error) }
       }

@@ -1,7 +1,8 @@
 import { app, BrowserWindow, dialog, type MessageBoxOptions, powerMonitor } from 'electron'
+import { FAULT_TITLES } from '../../shared/store-problem.ts'
 import type { Fleet } from '../fleet/fleet.ts'
 
-/** Asks before a quit that would interrupt work or erase a scratch session. */
+/** Asks before a quit that would interrupt work, erase a scratch session or lose what is not saved. */
 export class QuitGuard {
   readonly #fleet: Fleet
   #decided = false
@@ -10,7 +11,7 @@ export class QuitGuard {
   constructor(fleet: Fleet) {
     this.#fleet = fleet
     app.on('before-quit', (event) => {
-      if (this.#decided || this.#losses().length === 0) {
+      if (this.#decided || this.losses().length === 0) {
         this.#decided = true
         return
       }
@@ -18,8 +19,8 @@ export class QuitGuard {
       void this.ask('Quit Flotilla?', ['Cancel'])
     })
     // Nobody is there to answer the system.
-    powerMonitor.on('shutdown', () => this.#quit())
-    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => this.#quit())
+    powerMonitor.on('shutdown', () => this.quit())
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => this.quit())
   }
 
   /** Whether the app is on its way out. */
@@ -36,7 +37,7 @@ export class QuitGuard {
       type: 'question',
       title: 'Flotilla',
       message,
-      detail: [...preface, ...this.#losses()].join('\n\n'),
+      detail: [...preface, ...this.losses()].join('\n\n'),
       buttons,
       defaultId: 0,
       cancelId: buttons.indexOf('Cancel'),
@@ -51,16 +52,19 @@ export class QuitGuard {
     const { response } = await asked.finally(() => {
       this.#asking = false
     })
-    if (buttons[response] === 'Quit') this.#quit()
+    if (buttons[response] === 'Quit') this.quit()
     return buttons[response]
   }
 
-  #quit(): void {
+  /** Quits with no further question. */
+  quit(): void {
     this.#decided = true
     app.quit()
   }
 
-  #losses(): string[] {
+  losses(): string[] {
+    const { health } = this.#fleet.host.store
+    health.retry()
     const rows = this.#fleet.rows()
     const busy = rows.filter((row) => row.busy).length
     const scratch = rows.filter((row) => row.scratch).length
@@ -73,6 +77,10 @@ export class QuitGuard {
     }
     if (scratch > 0)
       losses.push(`Quitting erases ${scratch} scratch ${scratch === 1 ? 'session' : 'sessions'}.`)
+    if (health.refusal)
+      losses.push(
+        `${FAULT_TITLES[health.refusal.fault]}. Quitting loses what could not be saved, such as a prompt that you have typed.`,
+      )
     return losses
   }
 }

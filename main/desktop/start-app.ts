@@ -24,23 +24,28 @@ import { reminderCommands } from './reminder-commands.ts'
 import { reviewCommands } from './review-commands.ts'
 import { ruleCommands } from './rule-commands.ts'
 import { sessionCommands } from './session-commands.ts'
+import { withWaysOn } from './start-failure.ts'
 import { stayReachable } from './stay-reachable.ts'
+import { watchStore } from './store-watch.ts'
 import { systemCommands } from './system-commands.ts'
 import { windowCommands } from './window-commands.ts'
 import { Windows } from './windows.ts'
 
 /** Opens the data folder, and joins its fleet to the window, the tray and the menus. */
 export async function startApp(dataDir: string): Promise<void> {
-  const core = openCore({
-    dataDir,
-    owner: 'app',
-    spawnWorker: builtWorker(),
-    log: (text) => log.info(`engine: ${text.trimEnd()}`),
-    onEngineChange: () => state.engineChanged(),
-    onLibraryChange: () => state.modelsChanged(),
-  })
+  const core = await withWaysOn(dataDir, () =>
+    openCore({
+      dataDir,
+      owner: 'app',
+      spawnWorker: builtWorker(),
+      log: (text) => log.info(`engine: ${text.trimEnd()}`),
+      onEngineChange: () => state.engineChanged(),
+      onLibraryChange: () => state.modelsChanged(),
+    }),
+  )
   const { fleet } = core
   const guard = new QuitGuard(fleet)
+  const storeWatch = watchStore(core.store.health, guard, dataDir)
   const windows = new Windows(core.store, () => guard.quitting)
   const state: AppStatePublisher = new AppStatePublisher(core)
   state.subscribe((push) => windows.broadcast(push))
@@ -70,8 +75,10 @@ export async function startApp(dataDir: string): Promise<void> {
       ...systemCommands(core),
       ...helpCommands(core),
       ...missingCommands(core, state),
+      ...storeWatch.commands,
     },
     (sender) => windows.viewerOf(sender),
+    (error) => core.store.health.explain(error),
   )
   fleet.subscribe((push) => windows.broadcast(push))
   const unwatch = core.settings.watch(() => state.settingsChanged())
@@ -95,6 +102,7 @@ export async function startApp(dataDir: string): Promise<void> {
     core
       .close()
       .catch((error: unknown) => log.error(error))
+      .then(storeWatch.afterClose)
       .finally(() => app.exit(0))
   })
 

@@ -17,7 +17,7 @@ export type SavedBounds = Partial<Rectangle> & { maximized?: boolean }
 
 /** Where the window was. A place on a screen that has gone is dropped, and the size kept. */
 export function savedBounds(store: Store): SavedBounds {
-  const saved = savedSchema.safeParse(JSON.parse(store.recall(KEY) ?? 'null')).data
+  const saved = savedSchema.safeParse(store.recallJson(KEY)).data
   const area = (saved ? screen.getDisplayMatching(saved) : screen.getPrimaryDisplay()).workArea
   const { width, height } = saved ?? DEFAULT_SIZE
   const size = { width: Math.min(width, area.width), height: Math.min(height, area.height) }

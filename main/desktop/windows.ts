@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { BrowserWindow, WebContents } from 'electron'
-import log from 'electron-log/main'
 import type { MenuAction, Push } from '../../shared/commands.ts'
 import type { Store } from '../store/store.ts'
 import { createWindow } from './create-window.ts'
@@ -94,13 +93,7 @@ export class Windows {
 
   #createMain(): BrowserWindow {
     const window = createWindow(savedBounds(this.#store))
-    rememberBounds(window, (key, value) => {
-      try {
-        this.#store.remember(key, value)
-      } catch (error) {
-        log.warn(error)
-      }
-    })
+    rememberBounds(window, (key, value) => this.#store.remember(key, value))
     return window
   }
 }

@@ -111,7 +111,7 @@ export class Children {
       const child = this.sessions.find((session) => session.id === id)
       const outcome = child?.log.state.task?.outcome
       if (child && outcome) this.#report(child, outcome)
-      else this.#parent.log.record({ type: 'child-ended', child: id, report: null })
+      else this.#parent.log.recordAnyway({ type: 'child-ended', child: id, report: null })
     }
   }
 
@@ -121,11 +121,21 @@ export class Children {
     if (!log.state.owed.includes(child.id)) return
     const parentStopped =
       tasks.running?.controller.signal.aborted ?? log.state.task?.outcome?.outcome === 'cancelled'
-    const answer = outcome.outcome === 'completed' ? (lastResult(child.log.events())?.text ?? '') : ''
+    const answer = outcome.outcome === 'completed' ? answerOf(child) : ''
     const report =
       outcome.outcome === 'cancelled' && parentStopped
         ? null
         : childReport(child.log.state.title, outcome, answer)
     log.recordAnyway({ type: 'child-ended', child: child.id, report })
+  }
+}
+
+/** A parent must get its report even if the child's log is damaged, or it would wait for ever. */
+function answerOf({ log, host }: Session): string {
+  try {
+    return lastResult(log.events())?.text ?? ''
+  } catch (error) {
+    host.store.health.explain(error)
+    return ''
   }
 }

@@ -16,6 +16,7 @@ import type { Places } from '../extensions/places.ts'
 import { ImageReader } from '../images/reader.ts'
 import { ImageStore } from '../images/store.ts'
 import { Spend } from '../limits/spend.ts'
+import { eraseFromCopies } from '../store/backups.ts'
 import { ApiCalls } from './api-calls.ts'
 import { Battery } from './battery.ts'
 import { forkInto } from './branching.ts'
@@ -83,11 +84,14 @@ export class Fleet {
       this.#add(id, state, this.#sessions.get(state.parent ?? '') ?? null)
     this.#host.histories.recover()
     this.#eraseClosed()
-    host.store.scrubber.resume()
-    this.images.sweep()
+    host.store.health.despite(() => host.store.scrubber.resume())
+    host.store.health.despite(() => this.images.sweep())
     this.worktrees.sweep((id) => this.#sessions.has(id))
     for (const { tasks } of this.#sessions.values()) tasks.recover()
     for (const { children } of this.#sessions.values()) children.recover()
+    host.store.health.onRetry(() => {
+      for (const { tasks } of this.#sessions.values()) tasks.catchUp()
+    })
     this.redraw()
   }
 
@@ -291,6 +295,7 @@ export class Fleet {
     await Promise.all(sessions.map(({ tasks }) => tasks.close()))
     await Promise.all([this.mcp.close(), ...sessions.map((session) => session.stopJobs())])
     this.#cancelSleep()
+    this.#host.store.health.retry()
     this.#eraseClosed()
     this.images.close()
     await this.reader.close()
@@ -332,6 +337,7 @@ export class Fleet {
     this.#host.histories.forget(session)
     forgetDocuments()
     const ids = session.tree.map(({ id }) => id)
+    eraseFromCopies(this.#host.dataDir, ids)
     this.reader.readings.eraseAnswers(this.images.references.hashesOf(ids))
     this.images.eraseWith(ids, () => this.#host.store.erase(ids))
     for (const { log } of session.tree) log.markErased()
@@ -342,7 +348,8 @@ export class Fleet {
   /** Neither an undo nor a scratch session outlasts the app. */
   #eraseClosed(): void {
     for (const session of this.#sessions.values()) {
-      if (session.log.state.deleted || session.log.state.scratch) this.#erase(session)
+      if (session.log.state.deleted || session.log.state.scratch)
+        this.#host.store.health.despite(() => this.#erase(session))
     }
   }
 

@@ -27,6 +27,15 @@ export function mendConversation(log: SessionLog, conversation: Conversation): v
   if (reply) conversation.add(reply)
 }
 
+/** Before a task: the last one could not tidy up if the disk refused its writes. */
+export function mendIfCut(log: SessionLog, conversation: Conversation): void {
+  const { openCall, task } = log.state
+  const cutInTurn = openCall?.source === 'task'
+  // A rewind leaves no task, and the text that was streamed then belongs to a side branch.
+  if ((cutInTurn && task !== null) || conversation.openCalls().length > 0) mendConversation(log, conversation)
+  if (cutInTurn) payOpenCall(log)
+}
+
 /** A model call that the last owner left open pays its input. */
 export function payOpenCall(log: SessionLog): void {
   if (log.state.openCall === null) return

@@ -9,7 +9,7 @@ import { inboxOf } from './inbox.ts'
 import { leadIn } from './lead-in.ts'
 import { checkFolders, checkProject } from './project.ts'
 import { offerAttachmentTools } from './prompt-attachments.ts'
-import { mendConversation } from './recovery.ts'
+import { mendIfCut } from './recovery.ts'
 import type { Session } from './session.ts'
 import { offerMcpTools } from './session-mcp.ts'
 import { ownerOf, prepareWorktree } from './session-worktree.ts'
@@ -42,7 +42,7 @@ export async function runPrompt(
     const { settings: stored, error } = host.settings()
     const settings = taskSettings(host, stored, log.state.model, prompt.settings)
     const conversation = conversationOf(session)
-    if (conversation.openCalls().length > 0) mendConversation(log, conversation)
+    mendIfCut(log, conversation)
     offerAttachmentTools(session, conversation)
     const first = log.state.task === null || log.state.headId === null
     conversation.addWith(
@@ -100,7 +100,7 @@ export async function runPrompt(
     const stop = stopOf(cause)
     if (stop) outcome = { outcome: 'stopped', ...stop }
     else if (signal.aborted && !(cause instanceof FlotillaError)) outcome = { outcome: 'cancelled' }
-    else outcome = { outcome: 'failed', error: toErrorData(cause) }
+    else outcome = { outcome: 'failed', error: toErrorData(host.store.health.explain(cause)) }
   }
   if (hooks) await hooks.afterTask(outcome)
   endWatch()

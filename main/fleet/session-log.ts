@@ -17,7 +17,8 @@ export class SessionLog {
   readonly #publish: (event: LoggedEvent) => void
   readonly #changes = new EventEmitter()
   #state: SessionState
-  #batch: Streamed[] = []
+  /** Streamed text, and what `recordAnyway` could not write. */
+  #batch: LoggedEvent[] = []
   #timer: NodeJS.Timeout | null = null
   #erased = false
 
@@ -32,7 +33,7 @@ export class SessionLog {
     return this.#state
   }
 
-  /** The streamed text that waits for the next batch. */
+  /** What waits for the next write. */
   get unstored(): readonly LoggedEvent[] {
     return this.#batch
   }
@@ -47,8 +48,8 @@ export class SessionLog {
   }
 
   /**
-   * For what must be shown even if the disk refuses it, such as the end of a task. The next start
-   * recovers what was not stored. Returns whether the events reached the disk.
+   * For what must be shown even if the disk refuses it, such as the end of a task. What was refused is
+   * written ahead of the next event, or by `flush`. Returns whether the events reached the disk.
    */
   recordAnyway(...events: SessionEvent[]): boolean {
     const logged = this.#stamp(events)
@@ -57,10 +58,20 @@ export class SessionLog {
       this.#write(logged)
     } catch {
       stored = false
+      this.#batch.push(...logged)
       this.#state = logged.reduce(applyToSession, this.#state)
     }
     this.#announce(logged)
     return stored
+  }
+
+  /** Writes what waits, if the disk takes it. */
+  flush(): void {
+    try {
+      if (this.#batch.length > 0) this.#write([])
+    } catch {
+      // The batch is kept, and the next event meets the same failure and reports it.
+    }
   }
 
   /** Resolves at the next event, or when the signal aborts. */
@@ -89,17 +100,12 @@ export class SessionLog {
 
   #hold(event: Streamed): void {
     const last = this.#batch.at(-1)
-    const continues = last?.messageId === event.messageId && last.channel === event.channel
+    const continues =
+      last?.type === 'streamed' && last.messageId === event.messageId && last.channel === event.channel
     this.#batch = continues
       ? this.#batch.with(-1, { ...last, text: last.text + event.text })
       : [...this.#batch, event]
-    this.#timer ??= setTimeout(() => {
-      try {
-        this.#write([])
-      } catch {
-        // The batch is kept, and the task's next event meets the same failure and reports it.
-      }
-    }, BATCH_MS)
+    this.#timer ??= setTimeout(() => this.flush(), BATCH_MS)
   }
 
   #write(events: LoggedEvent[]): void {

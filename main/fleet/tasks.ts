@@ -42,6 +42,8 @@ export class Tasks {
   #lastApiKey: string | undefined
   #halts = 0
   #closing = false
+  /** The queue waits for the disk. */
+  #stalled = false
 
   constructor(session: Session) {
     this.#session = session
@@ -79,6 +81,7 @@ export class Tasks {
     } finally {
       this.starting = false
     }
+    this.#session.host.store.health.retry()
     return promptId
   }
 
@@ -160,16 +163,27 @@ export class Tasks {
   /** Ends a task that the last owner left running. */
   recover(): void {
     const { log } = this.#session
-    payOpenCall(log)
-    if (!isRunning(log.state)) return
-    mendConversation(log, conversationOf(this.#session))
-    log.record(this.#endOf({ outcome: 'failed', error: APP_DIED }))
+    try {
+      payOpenCall(log)
+      if (isRunning(log.state)) mendConversation(log, conversationOf(this.#session))
+    } catch (error) {
+      // A full disk or a damaged log costs this session's mending, which its next task makes up for.
+      this.#session.host.store.health.explain(error)
+    }
+    if (isRunning(log.state)) log.recordAnyway(this.#endOf({ outcome: 'failed', error: APP_DIED }))
+  }
+
+  /** The disk takes writes again. */
+  catchUp(): void {
+    this.#session.log.flush()
+    if (this.#stalled && !isQueueHeld(this.#session.log.state)) this.startNext()
   }
 
   startNext(): void {
     const { queue } = this.#session.log.state
     const prompt = queue.find(({ steer }) => steer) ?? queue[0]
     if (prompt === undefined || this.running !== null || this.#halts > 0 || this.#closing) return
+    this.#stalled = false
     this.#lastApiKey = this.#apiKeys.get(prompt.promptId)
     this.running = { prompt, apiKey: this.#lastApiKey, controller: new AbortController() }
     this.#apiKeys.delete(prompt.promptId)
@@ -185,10 +199,12 @@ export class Tasks {
     const started = isRunning(session.log.state)
     const seen: SessionEvent[] = session.shown && !this.#closing ? [{ type: 'seen' }] : []
     this.running = null
-    // A queue that cannot be written to would only fail again.
     const stored = session.log.recordAnyway(this.#endOf(outcome), ...seen)
     session.setProgress(null)
-    if (stored && started && !isQueueHeld(session.log.state)) this.startNext()
+    const refused = outcome.outcome === 'failed' && outcome.error.kind === 'store'
+    // Every prompt of the queue would fail in the same way.
+    this.#stalled = !stored || !started || (refused && session.host.store.health.refusal !== null)
+    if (!this.#stalled && !isQueueHeld(session.log.state)) this.startNext()
   }
 
   #endOf(outcome: Outcome): SessionEvent {

@@ -2,6 +2,7 @@
 
 import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
+import type { Outcome } from '../../shared/events.ts'
 import { CHAT_KIND } from '../../shared/kinds.ts'
 import { chooseMemory } from '../fleet/briefing.ts'
 import type { Fleet } from '../fleet/fleet.ts'
@@ -58,7 +59,19 @@ export function attendTask(fleet: Fleet, task: StagedTask, { update, alone }: At
       if (own || opening || phase === 'running') update(push)
       if (own ? event.type === 'prompt-cancelled' : phase === 'running' && event.type === 'task-ended')
         phase = 'ended'
+      if (phase === 'queued' && event.type === 'task-ended') giveUpIfStalled(event)
     }
+  }
+
+  /** A queue that the store has stopped would keep the command waiting for ever. */
+  function giveUpIfStalled(last: Outcome): void {
+    if (last.outcome !== 'failed' || last.error.kind !== 'store') return
+    queueMicrotask(() => {
+      if (phase !== 'queued' || session.tasks.running) return
+      phase = 'ended'
+      const message = `${last.error.message} The prompt stays queued in session ${session.id}.`
+      update({ type: 'refused', error: { kind: 'store', message } })
+    })
   }
 
   function control(wanted: Control): void {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { mkdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
+import { writePrivate } from '../workspace/atomic-write.ts'
 
 export interface ReadingKey {
   hash: string
@@ -32,7 +32,7 @@ export class Readings {
     const text = await read()
     // A full disk costs only the next reading's time.
     await mkdir(join(this.#folder, hash), { recursive: true, mode: 0o700 })
-      .then(() => writeFileAtomic(file, text, { mode: 0o600 }))
+      .then(() => writePrivate(file, text))
       .catch(() => undefined)
     return text
   }

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto'
 import { readdirSync, rmSync, statSync } from 'node:fs'
 import { mkdir, readFile, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
 import type {
   Attachment,
   AttachmentSource,
@@ -11,6 +10,7 @@ import type {
 } from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { References } from '../store/references.ts'
+import { writePrivate } from '../workspace/atomic-write.ts'
 import { causeOf, nullIfMissing } from '../workspace/file-errors.ts'
 import { hashOf } from '../workspace/history/objects.ts'
 import { bufferOf } from './header.ts'
@@ -57,8 +57,7 @@ export class ImageStore {
     const path = join(this.#folder, hash)
     try {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 })
-      if ((await stat(path).catch(nullIfMissing))?.size !== data.length)
-        await writeFileAtomic(path, data, { mode: 0o600 })
+      if ((await stat(path).catch(nullIfMissing))?.size !== data.length) await writePrivate(path, data)
     } catch (error) {
       throw new FlotillaError('store', `${description.name} cannot be stored: ${causeOf(error)}.`)
     }
@@ -74,9 +73,7 @@ export class ImageStore {
     const image = await this.put(holder, data, { kind: 'image', name, source, ...shape } as const)
     // Without it, OCR reads the stored image.
     if (large)
-      await writeFileAtomic(join(this.#folder, image.hash + LARGE), bufferOf(large), { mode: 0o600 }).catch(
-        () => undefined,
-      )
+      await writePrivate(join(this.#folder, image.hash + LARGE), bufferOf(large)).catch(() => undefined)
     return image
   }
 

@@ -11,17 +11,20 @@ const keyOf = (project: string): string => `trial:${project}`
 
 /** Checks run by hand, one at a time in each project. The last that ran to its end is kept. */
 export class Trials {
-  readonly #store: Pick<Store, 'remember' | 'recall'>
+  readonly #store: Pick<Store, 'recallJson' | 'remember'>
   readonly #publish: (project: string, trial: Trial) => void
   readonly #running = new Map<string, { trial: Trial; controller: AbortController }>()
 
-  constructor(store: Pick<Store, 'remember' | 'recall'>, publish: (project: string, trial: Trial) => void) {
+  constructor(
+    store: Pick<Store, 'recallJson' | 'remember'>,
+    publish: (project: string, trial: Trial) => void,
+  ) {
     this.#store = store
     this.#publish = publish
   }
 
   read(project: string): Trial | null {
-    return this.#running.get(project)?.trial ?? JSON.parse(this.#store.recall(keyOf(project)) ?? 'null')
+    return this.#running.get(project)?.trial ?? this.#store.recallJson(keyOf(project))
   }
 
   /** Resolves once the check has ended. */

@@ -6,6 +6,7 @@ import { z } from 'zod'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import { modelSettingsSchema, modelTrialSchema, savedEndpointSchema } from '../../shared/library.ts'
 import { takeLock } from '../store/lock.ts'
+import { causeOf } from '../workspace/file-errors.ts'
 
 const LOCK_WAIT_MS = 3_000
 const SETTLE_MS = 100
@@ -65,7 +66,7 @@ export class LibraryFile {
       writeFileAtomic.sync(this.#path, '', { tmpfileCreated: (temporary) => writeFileSync(temporary, text) })
     } catch (cause) {
       if (cause instanceof FlotillaError) throw cause
-      throw new FlotillaError('store', `${this.#path} cannot be saved: ${messageOf(cause)}`, { cause })
+      throw new FlotillaError('store', `${this.#path} cannot be saved: ${causeOf(cause)}.`, { cause })
     } finally {
       release?.()
     }

@@ -3,7 +3,7 @@ import type { LibraryState } from '../../shared/library.ts'
 import { type ModelChoice, sameModel } from '../../shared/models.ts'
 import type { Store } from '../store/store.ts'
 
-type Memory = Pick<Store, 'recall' | 'remember'>
+type Memory = Pick<Store, 'recallJson' | 'remember'>
 
 const KEY = 'used-models'
 const MOST_KEPT = 8
@@ -14,11 +14,7 @@ export function rememberModel(store: Memory, { model, endpoint }: ModelChoice): 
   const choice = { model, endpoint }
   if ((model === null && endpoint === null) || (used[0] && sameModel(used[0], choice))) return
   const others = used.filter((other) => !sameModel(other, choice))
-  try {
-    store.remember(KEY, JSON.stringify([choice, ...others].slice(0, MOST_KEPT)))
-  } catch {
-    // A full disk must not stop the app over a menu's entry.
-  }
+  store.remember(KEY, JSON.stringify([choice, ...others].slice(0, MOST_KEPT)))
 }
 
 /** The models used before, newest first, then the library's and the endpoints'. A file that is gone is left out. */
@@ -36,5 +32,5 @@ export function modelOptions(store: Memory, { models, endpoints }: LibraryState)
 }
 
 function usedModels(store: Memory): ModelChoice[] {
-  return JSON.parse(store.recall(KEY) ?? '[]')
+  return store.recallJson(KEY) ?? []
 }

@@ -7,6 +7,7 @@ import type { Hook } from '../../shared/hooks.ts'
 import type { Rule } from '../../shared/rules.ts'
 import { DEFAULT_SETTINGS, type Settings, type SettingsPatch } from '../../shared/settings.ts'
 import { writeAtomic } from '../workspace/atomic-write.ts'
+import { causeOf } from '../workspace/file-errors.ts'
 import { applyPatch, editedText, type Problem, parseConfigDocument } from './config-document.ts'
 import { removeHook, saveHook } from './config-hooks.ts'
 import { addRule, removeRule } from './config-rules.ts'
@@ -133,7 +134,7 @@ export class SettingsFile {
       await mkdir(dirname(this.path), { recursive: true, mode: 0o700 })
       await writeAtomic(this.path, bytes)
     } catch (cause) {
-      throw new FlotillaError('store', `${this.path} cannot be saved: ${messageOf(cause)}`, { cause })
+      throw new FlotillaError('store', `${this.path} cannot be saved: ${causeOf(cause)}.`, { cause })
     }
   }
 

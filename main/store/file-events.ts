@@ -1,5 +1,6 @@
 import type { LineComment, PathChange, ReviewEvent } from '../../shared/review.ts'
 import type { Database } from './database.ts'
+import { parseStored } from './faults.ts'
 
 /** An event that changed files. `position` is its place among the messages of every session. */
 export type FileEvent = Extract<ReviewEvent, { changes: PathChange[] }> & { at: number; position: number }
@@ -26,7 +27,7 @@ export class FileEvents {
          WHERE ${OF_SESSIONS} ORDER BY events.seq`,
       )
       .all(JSON.stringify(sessionIds))
-      .map(({ data, ...rest }) => ({ ...JSON.parse(data), ...rest }))
+      .map(({ data, ...rest }) => ({ ...parseStored(data), ...rest }))
   }
 
   positionOf(messageId: string): number {
@@ -37,7 +38,7 @@ export class FileEvents {
 
   comments(sessionId: string): LineComment[] {
     const stored = this.#db.prepare<[string], string>('SELECT comments FROM sessions WHERE id = ?').pluck()
-    return JSON.parse(stored.get(sessionId) ?? '[]')
+    return parseStored(stored.get(sessionId) ?? '[]')
   }
 
   saveComments(sessionId: string, comments: LineComment[]): void {

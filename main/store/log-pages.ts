@@ -1,5 +1,6 @@
 import type { LoggedEvent } from '../../shared/events.ts'
 import type { Database } from './database.ts'
+import { parseStored } from './faults.ts'
 
 export interface EventRow {
   seq: number
@@ -15,7 +16,7 @@ interface LogPage {
   earlier: number | null
 }
 
-export const toEvent = ({ at, type, data }: EventRow): LoggedEvent => ({ ...JSON.parse(data), type, at })
+export const toEvent = ({ at, type, data }: EventRow): LoggedEvent => ({ ...parseStored(data), type, at })
 
 /** Leaves out the streamed text that a whole message has since repeated. */
 export const NOT_REPEATED =

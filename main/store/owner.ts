@@ -1,11 +1,12 @@
 /** One process owns a data folder at a time. Only the owner writes to it, recovers tasks and runs them. */
-import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, mkdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { z } from 'zod'
-import { FlotillaError, messageOf } from '../../shared/errors.ts'
+import { FlotillaError } from '../../shared/errors.ts'
+import { folderFault, writeFault } from './faults.ts'
 
-const ownerSchema = z.object({ kind: z.enum(['app', 'serve', 'run', 'note']), pid: z.int() })
+const ownerSchema = z.object({ kind: z.enum(['app', 'serve', 'run', 'note', 'repair']), pid: z.int() })
 export type Owner = z.infer<typeof ownerSchema>
 
 const OWNER_NAMES: Record<Owner['kind'], string> = {
@@ -13,6 +14,7 @@ const OWNER_NAMES: Record<Owner['kind'], string> = {
   serve: '"flotilla serve"',
   run: 'another "flotilla run"',
   note: '"flotilla note"',
+  repair: 'a repair',
 }
 /** Covers an owner that is just ending. */
 const LOCK_WAIT_MS = 500
@@ -26,17 +28,21 @@ export function takeOwnership(dataDir: string, kind: Owner['kind']): () => void 
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 })
     makePrivate(dataDir)
-    lock = new Sqlite(lockPath(dataDir), { timeout: LOCK_WAIT_MS })
+    lock = openLock(dataDir)
     lock.pragma('journal_mode = MEMORY')
     lock.exec('BEGIN EXCLUSIVE')
     writeFileSync(notePath(dataDir), JSON.stringify({ kind, pid: process.pid } satisfies Owner))
   } catch (error) {
     lock?.close()
     if (isBusy(error)) throw inUse(dataDir)
-    throw new FlotillaError('store', `The data folder ${dataDir} cannot be used: ${messageOf(error)}.`)
+    throw folderFault(dataDir) ?? writeFault(error, dataDir)
   }
   return () => {
-    rmSync(notePath(dataDir), { force: true })
+    try {
+      rmSync(notePath(dataDir), { force: true })
+    } catch {
+      // The disk has turned read-only. With the lock gone, the note counts for nothing.
+    }
     lock.close()
   }
 }
@@ -51,6 +57,12 @@ function makePrivate(dataDir: string): void {
   } catch {
     // Some file systems have no modes.
   }
+}
+
+/** The file is always empty, so anything in it is damage, which SQLite would refuse for good. */
+function openLock(dataDir: string): Sqlite.Database {
+  if (statSync(lockPath(dataDir), { throwIfNoEntry: false })?.size) truncateSync(lockPath(dataDir))
+  return new Sqlite(lockPath(dataDir), { timeout: LOCK_WAIT_MS })
 }
 
 /** The folder's owner, if that process still runs. */

@@ -1,5 +1,6 @@
 import { DEFAULT_PROJECT, type ProjectPatch, type ProjectSettings } from '../../shared/project.ts'
 import type { Database } from './database.ts'
+import { parseStored } from './faults.ts'
 
 /** Each project's settings, by its folder's path. */
 export class Projects {
@@ -13,7 +14,7 @@ export class Projects {
 
   read(path: string): ProjectSettings {
     const select = this.#db.prepare<[string], string>('SELECT settings FROM projects WHERE path = ?').pluck()
-    return { ...DEFAULT_PROJECT, ...JSON.parse(select.get(path) ?? '{}') }
+    return { ...DEFAULT_PROJECT, ...parseStored(select.get(path) ?? '{}') }
   }
 
   update(path: string, patch: ProjectPatch): ProjectSettings {

@@ -1,6 +1,7 @@
 import { type Attachment, attachmentsOf } from '../../shared/attachments.ts'
 import type { LoggedEvent } from '../../shared/events.ts'
 import type { Database } from './database.ts'
+import { parseStored } from './faults.ts'
 
 /**
  * - `held`: recorded before its bytes, or by a tool before its result. `pending`: in a composer.
@@ -26,7 +27,7 @@ export class References {
       )
       .pluck()
       .all(holder, JSON.stringify(states))
-      .map((data) => JSON.parse(data))
+      .map((data) => parseStored(data))
   }
 
   set(holder: string, attachment: Attachment, state: ReferenceState, at: number): void {

@@ -1,13 +1,16 @@
+import { dirname } from 'node:path'
 import type { SearchHit } from '../../shared/commands.ts'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import type { LoggedEvent } from '../../shared/events.ts'
 import type { Frame, Message } from '../../shared/messages.ts'
-import { applyToSession, EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
+import type { SessionState } from '../../shared/session-state.ts'
 import type { SeenFiles } from '../tools/seen-files.ts'
 import { ApiRecords } from './api-records.ts'
 import type { Database } from './database.ts'
 import { Days } from './days.ts'
+import { parseStored, StoreError } from './faults.ts'
 import { FileEvents } from './file-events.ts'
+import { Health } from './health.ts'
 import { indexEvent } from './indexes.ts'
 import { type EventRow, LogPages, NOT_REPEATED, toEvent } from './log-pages.ts'
 import { Projects } from './projects.ts'
@@ -16,12 +19,14 @@ import { References } from './references.ts'
 import { Scrubber } from './scrubber.ts'
 import { recentPrompts, searchPassages } from './search.ts'
 import { seenFilesOf } from './sightings.ts'
+import { readStates } from './states.ts'
 
 /** Raise it when `SessionState` or its fold changes. Stored states are then folded again from the log. */
-const STATE_VERSION = 5
+export const STATE_VERSION = 5
 
 /** Sessions and their logs. Every write is on disk when its method returns. */
 export class Store {
+  readonly health: Health
   readonly projects: Projects
   readonly days: Days
   readonly api: ApiRecords
@@ -33,6 +38,7 @@ export class Store {
 
   constructor(db: Database) {
     this.#db = db
+    this.health = new Health(dirname(db.name))
     this.projects = new Projects(db, (work) => this.#write(work))
     this.days = new Days(db)
     this.scrubber = new Scrubber(db)
@@ -44,32 +50,20 @@ export class Store {
 
   /** Oldest first. The logs of stand-alone API calls are no sessions. */
   sessions(): { id: string; state: SessionState }[] {
-    return this.#states("state ->> '$.api.source' IS NOT 'none' ORDER BY rowid")
+    // With no condition on the states, since SQLite would fail at a garbled one.
+    const all = readStates(this.#db, STATE_VERSION, this, 'ORDER BY rowid')
+    return all.filter(({ state }) => state.api?.source !== 'none')
   }
 
   /** The logs of stand-alone API calls, the least recently used first. */
   standAlone(): { id: string; state: SessionState }[] {
-    return this.#states("state ->> '$.api.source' = 'none' ORDER BY state ->> 'activeAt'")
+    const which = "WHERE state ->> '$.api.source' = 'none' ORDER BY state ->> 'activeAt'"
+    return readStates(this.#db, STATE_VERSION, this, which)
   }
 
   /** Whether a session or a stand-alone call has a log under this id. */
   has(id: string): boolean {
     return this.#db.prepare('SELECT 1 FROM sessions WHERE id = ?').get(id) !== undefined
-  }
-
-  #states(condition: string): { id: string; state: SessionState }[] {
-    return this.#db
-      .prepare<[], { id: string; state: string; state_version: number }>(
-        `SELECT id, state, state_version FROM sessions WHERE ${condition}`,
-      )
-      .all()
-      .map(({ id, state, state_version: version }) => ({
-        id,
-        state:
-          version === STATE_VERSION
-            ? JSON.parse(state)
-            : this.events(id).reduce(applyToSession, EMPTY_SESSION),
-      }))
   }
 
   /** Appends all the events or none. `state` is the session's state after them. */
@@ -109,7 +103,7 @@ export class Store {
       .prepare<[string], { data: string }>('SELECT data FROM frames JOIN events USING (seq) WHERE id = ?')
       .get(frameId)
     if (row === undefined) throw new FlotillaError('store', `The database has no frame ${frameId}.`)
-    return JSON.parse(row.data).frame
+    return parseStored(row.data).frame
   }
 
   /** The messages from the start of a frame down to `headId`. */
@@ -122,7 +116,7 @@ export class Store {
          SELECT data FROM branch JOIN events USING (seq) ORDER BY seq`,
       )
       .all(headId)
-      .map(({ data }) => JSON.parse(data).message)
+      .map(({ data }) => parseStored(data).message)
   }
 
   /** Gives copied messages the token ids of their originals. `copies` maps an original's id to its copy's. */
@@ -177,30 +171,53 @@ export class Store {
 
   draft(sessionId: string): string {
     return (
+      this.health.held(`draft ${sessionId}`) ??
       this.#db.prepare<[string], { draft: string }>('SELECT draft FROM sessions WHERE id = ?').get(sessionId)
-        ?.draft ?? ''
+        ?.draft ??
+      ''
     )
   }
 
+  /** Like `remember`, it never fails: what the disk refuses is held in memory until it can be written. */
   saveDraft(sessionId: string, text: string): void {
-    this.#write(() => this.#db.prepare('UPDATE sessions SET draft = ? WHERE id = ?').run(text, sessionId))
+    this.health.writeOrHold(`draft ${sessionId}`, text, () =>
+      this.#write(() => this.#db.prepare('UPDATE sessions SET draft = ? WHERE id = ?').run(text, sessionId)),
+    )
   }
 
   recall(key: string): string | null {
-    return (
-      this.#db.prepare<[string], { value: string }>('SELECT value FROM local_state WHERE key = ?').get(key)
-        ?.value ?? null
-    )
+    try {
+      const select = this.#db.prepare<[string], string>('SELECT value FROM local_state WHERE key = ?').pluck()
+      return this.health.held(key) ?? select.get(key) ?? null
+    } catch (error) {
+      // The app does without any of them, and must open to offer the repair.
+      if (this.health.explain(error) === error) throw error
+      return null
+    }
+  }
+
+  /** A garbled value is as good as none. */
+  recallJson(key: string): ReturnType<typeof JSON.parse> {
+    const text = this.recall(key)
+    try {
+      return JSON.parse(text ?? 'null')
+    } catch {
+      return null
+    }
   }
 
   remember(key: string, value: string): void {
-    this.#write(() => this.#db.prepare('INSERT OR REPLACE INTO local_state VALUES (?, ?)').run(key, value))
+    this.health.writeOrHold(key, value, () =>
+      this.#write(() => this.#db.prepare('INSERT OR REPLACE INTO local_state VALUES (?, ?)').run(key, value)),
+    )
   }
 
   #write(work: () => void): void {
     try {
       this.#db.transaction(work)()
     } catch (error) {
+      const found = this.health.explain(error)
+      if (found instanceof StoreError) throw found
       throw new FlotillaError('store', `${this.#db.name} cannot be written: ${messageOf(error)}.`, {
         cause: error,
       })

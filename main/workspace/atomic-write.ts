@@ -41,9 +41,18 @@ export async function writeAtomic(path: string, data: string | Uint8Array): Prom
   await syncFolders(dirname(target), dirname(firstCreated ?? target))
 }
 
+/** For a file of Flotilla's own, which only the user may read. */
+export function writePrivate(path: string, data: string | Uint8Array): Promise<void> {
+  return writeFileAtomic(path, '', { ...inFull(data), mode: 0o600 })
+}
+
+/** The library ignores a short write, so on a full disk it would rename half a file into place. */
+function inFull(data: string | Uint8Array): writeFileAtomic.Options {
+  return { tmpfileCreated: (temporary) => writeFile(temporary, data) }
+}
+
 async function replace(target: string, bytes: Uint8Array, existing: Stats | null): Promise<void> {
-  // The library ignores a short write, so on a full disk it would rename half a file into place.
-  const options = { tmpfileCreated: (temporary: string) => writeFile(temporary, bytes) }
+  const options = inFull(bytes)
   if (Buffer.byteLength(basename(target)) <= MAX_SUFFIXED_BYTES) return writeFileAtomic(target, '', options)
   const kept = existing && {
     mode: existing.mode,

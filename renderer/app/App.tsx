@@ -24,6 +24,7 @@ import { Toasts } from '../ui/Toasts.tsx'
 import { UsageDialog } from '../usage/UsageDialog.tsx'
 import { WorktreeDialog } from '../worktree/WorktreeDialog.tsx'
 import { Announcer } from './Announcer.tsx'
+import { StoreBanner } from './StoreBanner.tsx'
 
 export function App(): ReactNode {
   const platform = useStore((state) => state.app?.platform)
@@ -41,6 +42,7 @@ export function App(): ReactNode {
         </Part>
       )}
       <main className="main">
+        <StoreBanner />
         <SettingsBanner />
         <Page />
         <Toasts />

@@ -38,11 +38,12 @@ export function openScriptedFleet(replies: ScriptedReply[] = [], files: Record<s
     clocks,
     start: (text: string, mode: Mode = 'unrestricted', limits?: LimitsPatch) =>
       bench.fleet.start({ project: folders.project, mode, text, limits }).session,
-    /** Quits in order, and starts again. */
-    async restart() {
+    /** Quits in order, and starts again. `between` finds the database closed. */
+    async restart(between?: () => void) {
       await bench.fleet.close()
       bench.db.close()
       bench.store.scrubber.close()
+      between?.()
       Object.assign(bench, open())
     },
     /** Starts again on what had reached the disk, as after a kill. */

@@ -22,11 +22,17 @@ export class Objects {
     if ((await stat(path).catch(nullIfMissing))?.size === bytes.length) return
     const temporary = join(this.#folder, randomUUID())
     const write = (): Promise<void> => writeFile(temporary, bytes, { mode: 0o600 })
-    if ((await write().catch(nullIfMissing)) === null) {
-      await mkdir(this.#folder, { recursive: true, mode: 0o700 })
-      await write()
+    try {
+      if ((await write().catch(nullIfMissing)) === null) {
+        await mkdir(this.#folder, { recursive: true, mode: 0o700 })
+        await write()
+      }
+      await rename(temporary, path)
+    } catch (error) {
+      // Half a copy would keep the disk full.
+      await rm(temporary, { force: true }).catch(() => undefined)
+      throw error
     }
-    await rename(temporary, path)
   }
 
   /** Makes a copy outlast a power cut. */

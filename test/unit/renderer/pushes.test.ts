@@ -28,6 +28,7 @@ const APP: AppState = {
   rows: [ROW],
   settings: DEFAULT_SETTINGS,
   settingsError: null,
+  storeProblem: null,
   engine: { name: null, kind: 'local', state: 'unloaded', loaded: null },
   catalogue: [],
   download: null,

@@ -49,7 +49,9 @@ test('a newer database and a damaged one are refused by name', () => {
     expect(() => open(dataDir)).toThrow(/flotilla.db was written by a newer Flotilla/)
   const other = folder()
   writeFileSync(join(other, 'flotilla.db'), 'This is no database. '.repeat(20))
-  expect(() => openDatabase(other)).toThrow(/flotilla.db cannot be opened: file is not a database/)
+  expect(() => openDatabase(other)).toThrow(
+    /The database is damaged: .*flotilla.db .*file is not a database.*flotilla repair/,
+  )
 })
 
 test('the log cannot be rewritten', () => {
