@@ -1,3 +1,5 @@
+import { formatNumber } from './wording.ts'
+
 /** References to the images and documents that a session holds. The bytes are in the image store, under `hash`. */
 
 export const MAX_ATTACHMENT_BYTES = 50_000_000
@@ -73,6 +75,6 @@ export function detailOf(attachment: Attachment): string {
 export function sizeProblem(bytes: number, name: string): string | null {
   if (bytes === 0) return `${name} is empty.`
   if (bytes <= MAX_ATTACHMENT_BYTES) return null
-  const size = (Math.ceil(bytes / 1e5) / 10).toLocaleString('en')
+  const size = formatNumber(Math.ceil(bytes / 1e5) / 10)
   return `${name} is ${size} MB. The limit is ${MAX_ATTACHMENT_BYTES / 1e6} MB.`
 }

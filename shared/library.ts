@@ -1,7 +1,9 @@
 /** The model library, as the window and the command line see it. */
+
 import { z } from 'zod'
 import { modelChoiceSchema } from './models.ts'
 import { type Settings, settingsSchema } from './settings.ts'
+import { counted } from './wording.ts'
 
 /** The catalogue's small model for reading images. */
 export const VISION_MODEL_ID = 'smolvlm-256m'
@@ -178,7 +180,7 @@ export interface LibraryResults {
 /** One line, the same in the window and on the command line. */
 export function describeFit({ fits, window, slots, trained }: ModelFit): string {
   const tokens = (count: number): string => (count % 1024 === 0 ? `${count / 1024}k` : `${count}`)
-  const shape = `${slots} ${slots === 1 ? 'slot' : 'slots'}, ${tokens(window)} window`
+  const shape = `${counted(slots, 'slot')}, ${tokens(window)} window`
   if (!fits) return `Too large for this machine${window > 4096 || slots > 1 ? ` with ${shape}` : ''}`
   return `Fits with ${shape}${window < trained ? ` of its ${tokens(trained)}` : ''}`
 }

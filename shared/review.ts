@@ -1,7 +1,9 @@
 /** What a session has changed in its folder, and the ways to take it back. */
+
 import { z } from 'zod'
 import { textSchema } from './input-limits.ts'
 import type { SessionState } from './session-state.ts'
+import { counted } from './wording.ts'
 
 /** What the file history keeps of commands' changes. A file tool's change is always kept. */
 export const HISTORY_LIMITS = {
@@ -229,8 +231,6 @@ export function commentsPrompt(comments: readonly LineComment[]): string {
 /** One line for a rewind's or a revert's row. */
 export function describeRewind(row: { by: 'revert' | 'rewind'; paths: string[]; prompts: number }): string {
   const { by, paths, prompts } = row
-  const counted = (count: number, noun: string): string =>
-    count === 0 ? '' : `${count} ${noun}${count === 1 ? '' : 's'}`
   if (by === 'revert') return `Reverted ${paths.join(', ')}`
-  return `Rewound ${[counted(prompts, 'prompt'), counted(paths.length, 'file')].filter(Boolean).join(' and ')}`
+  return `Rewound ${[prompts > 0 && counted(prompts, 'prompt'), paths.length > 0 && counted(paths.length, 'file')].filter(Boolean).join(' and ')}`
 }

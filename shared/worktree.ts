@@ -1,7 +1,9 @@
 /** A session's own git worktree: its state, its commands, and when a new session takes one. */
+
 import { z } from 'zod'
 import { allKinds, type Kind, kindAllows } from './kinds.ts'
 import type { SessionRow } from './rail.ts'
+import { counted } from './wording.ts'
 
 const path = z.string().min(1).max(32_768)
 
@@ -169,5 +171,5 @@ export function describeHoldings({ status, problem }: WorktreeEntry): string {
   if (!unmerged) return present ? 'Nothing unmerged' : 'Its folder is gone'
   if (committed) return 'Committed, not merged'
   if (files.length === 0) return 'Unmerged work on its branch'
-  return `${files.length} ${files.length === 1 ? 'file' : 'files'} not applied`
+  return `${counted(files.length, 'file')} not applied`
 }

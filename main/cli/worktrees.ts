@@ -9,7 +9,7 @@ import {
   type WorktreeResults,
   worktreeCommandSchema,
 } from '../../shared/worktree.ts'
-import { formatBytes } from '../models/format-bytes.ts'
+import { formatBytes } from '../base/format-bytes.ts'
 import { resolveDataDir } from '../settings/data-dir.ts'
 import { EXIT } from './exit-status.ts'
 import { linkToOwner } from './owner-link.ts'

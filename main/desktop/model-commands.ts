@@ -6,9 +6,9 @@ import { messageOf } from '../../shared/errors.ts'
 import type { ModelChoice } from '../../shared/models.ts'
 import type { SettingsPatch } from '../../shared/settings.ts'
 import type { Core } from '../core.ts'
+import { checkGguf } from '../gguf/check.ts'
 import { lookUp } from '../models/download-plan.ts'
-import { checkGguf } from '../models/gguf-check.ts'
-import { adoptProfileVariables } from '../models/profile-variables.ts'
+import { adoptLoginVariables } from '../models/login-variables.ts'
 import { followSystemProxy } from '../models/system-network.ts'
 import { tryModel } from '../models/try-model.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
@@ -25,7 +25,7 @@ export function startLibrary(core: Core, state: AppStatePublisher): () => void {
   followSystemProxy(systemProxyFor)
   library.refresh().catch(report)
   let ended = false
-  adoptProfileVariables()
+  adoptLoginVariables()
     .then((adopted) => {
       if (ended) return
       if (adopted) library.refresh().catch(report)
@@ -51,12 +51,12 @@ export function modelCommands(core: Core, state: AppStatePublisher): Pick<Handle
   const typedPath = (text: string): string => resolveUserPath(text.replace(/^(["'])(.*)\1$/, '$2'), homedir())
   return {
     'settings.update': ({ patch }) => update(patch),
-    'model.download': ({ id }) => adoptProfileVariables().then(() => download(core, state, id)),
+    'model.download': ({ id }) => adoptLoginVariables().then(() => download(core, state, id)),
     'model.unload': () => engines.unload(),
     'model.cancel-download': () => library.downloads.pause(),
     'model.discard-download': ({ id }) => library.downloads.discard(id),
     'model.look-up': ({ name }) =>
-      adoptProfileVariables().then(async () => lookUp(name, await library.measure())),
+      adoptLoginVariables().then(async () => lookUp(name, await library.measure())),
     async 'model.refresh'() {
       await library.refresh()
       const { model, endpoint } = state.settings

@@ -1,5 +1,5 @@
 import { extractFormFields, extractImages, getDocumentProxy, getResolvedPDFJS, inspectPages } from 'unpdf'
-import type { Pixels } from '../images/ocr.ts'
+import type { Pixels } from '../ocr/recognise.ts'
 import type { Content, Part } from './content.ts'
 import { refuse, refuseLocked } from './recognise.ts'
 

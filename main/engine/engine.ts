@@ -1,6 +1,7 @@
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Progress, TaskWindow, Usage } from '../../shared/events.ts'
 import type { Frame, Message, ToolCall } from '../../shared/messages.ts'
+import { formatNumber } from '../../shared/wording.ts'
 
 export type EngineInfo = Omit<TaskWindow, 'budget' | 'inputCeiling'>
 
@@ -88,10 +89,9 @@ export const CUT_OFF_CALL =
   'The output limit cut this call off, so it did not run and nothing was changed. Send a smaller call.'
 
 export function windowFull(input: number, maxOutput: number, window: number): FlotillaError {
-  const count = (tokens: number): string => tokens.toLocaleString('en-US')
   return new FlotillaError(
     'context',
-    `The window is full: the conversation takes ${count(input)} tokens and a reply up to ${count(maxOutput)}, ` +
-      `but the window holds ${count(window)}. Make a fresh start, or set a larger window.`,
+    `The window is full: the conversation takes ${formatNumber(input)} tokens and a reply up to ${formatNumber(maxOutput)}, ` +
+      `but the window holds ${formatNumber(window)}. Make a fresh start, or set a larger window.`,
   )
 }

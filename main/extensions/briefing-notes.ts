@@ -54,9 +54,9 @@ export function fitInstructions(
   const loaded = files.flatMap((file) =>
     file.state === 'loaded' ? { ...file, name: pathForModel(folder, file.path) } : [],
   )
-  const frame = [INSTRUCTIONS_HEAD, ...loaded.map(({ name }) => `From ${name}:`)].join('\n\n')
+  const headings = [INSTRUCTIONS_HEAD, ...loaded.map(({ name }) => `From ${name}:`)].join('\n\n')
   const sizes = loaded.map(({ text }) => estimateTokens(text))
-  const shares = shareOut(sizes, roomFor('instructions', budget) - estimateTokens(frame))
+  const shares = shareOut(sizes, roomFor('instructions', budget) - estimateTokens(headings))
   return loaded.map(({ path, name, text }, index) => ({
     path,
     name,

@@ -1,8 +1,9 @@
 /** The SHA-256 of each file in a folder, for trust and for bundles. */
-import { createHash } from 'node:crypto'
+
 import { readdirSync, readFileSync, type Stats, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
+import { sha256 } from '../base/bytes.ts'
 import { hasCode } from '../workspace/file-errors.ts'
 
 /** By path, with forward slashes. */
@@ -17,10 +18,6 @@ const LITTER = ['.DS_Store', 'Thumbs.db', 'desktop.ini', '.git']
 const SETTLED_MS = 3000
 
 const known = new Map<string, { stamp: string; hash: string }>()
-
-export function sha256(bytes: Buffer | string): string {
-  return createHash('sha256').update(bytes).digest('hex')
-}
 
 /** Links are followed, since what runs is what they lead to. Throws when the folder is too large or unreadable. */
 export function hashFiles(root: string, tops: string[] = ['']): Hashes {

@@ -1,15 +1,15 @@
 /** Instructions and skills as their pages list them. */
+
 import { basename } from 'node:path'
 import type { SkillEntry } from '../../shared/briefing.ts'
 import type { TaskWindow } from '../../shared/events.ts'
 import type { ExtensionEntry } from '../../shared/extensions.ts'
 import { estimateTokens } from '../../shared/tokens.ts'
+import { formatNumber } from '../../shared/wording.ts'
 import { fitInstructions, skillLine } from './briefing-notes.ts'
 import { loadInstructions } from './instructions.ts'
 import { type Places, workingFolder } from './places.ts'
 import { loadSkills } from './skills.ts'
-
-const count = (value: number): string => value.toLocaleString('en-US')
 
 /** The cost is that in `window`, which is known once a task has run. */
 export async function listInstructions(places: Places, window: TaskWindow | null): Promise<ExtensionEntry[]> {
@@ -25,10 +25,10 @@ export async function listInstructions(places: Places, window: TaskWindow | null
     }
     if (file.state !== 'loaded') return { ...entry, tokens: null, note: file.note }
     const { text = file.text, cut } = fitted.find(({ path }) => path === file.path) ?? {}
-    const where = window ? `In a window of ${count(window.window)}` : 'In any window'
+    const where = window ? `In a window of ${formatNumber(window.window)}` : 'In any window'
     const note =
       cut &&
-      `The whole file is ${count(estimateTokens(file.text))} tokens. ${where}, a session is given ${count(cut.kept)} of its ${count(cut.lines)} lines, and told how to read the rest.`
+      `The whole file is ${formatNumber(estimateTokens(file.text))} tokens. ${where}, a session is given ${formatNumber(cut.kept)} of its ${formatNumber(cut.lines)} lines, and told how to read the rest.`
     return { ...entry, tokens: estimateTokens(text), ...(note && { note }) }
   })
 }
@@ -41,7 +41,7 @@ export async function listSkills(places: Places): Promise<SkillEntry[]> {
     if (skill.state !== 'loaded') return { ...entry, tokens: null, command: false, note: skill.note }
     const { description, command, argumentHint, listed, body } = skill
     const tokens = listed ? estimateTokens(skillLine(skill, folder)) : 0
-    const note = `${listed ? '' : 'Only you can call it. '}Using it adds ${count(estimateTokens(body))} tokens.`
+    const note = `${listed ? '' : 'Only you can call it. '}Using it adds ${formatNumber(estimateTokens(body))} tokens.`
     return { ...entry, description, command, argumentHint, tokens, note }
   })
 }

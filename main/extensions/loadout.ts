@@ -5,11 +5,11 @@ import type { Hook } from '../../shared/hooks.ts'
 import type { Rule } from '../../shared/rules.ts'
 import type { Settings } from '../../shared/settings.ts'
 import type { Site } from '../../shared/trust.ts'
+import { sha256 } from '../base/bytes.ts'
 import type { BundledFolders } from './bundled.ts'
 import { hooksIn } from './bundles/contents.ts'
 import { installedNames } from './bundles/install.ts'
 import { type Bundle, loadInstalled, projectBundles } from './bundles/load.ts'
-import { sha256 } from './hashes.ts'
 import { type Trust, trustOf } from './trust.ts'
 
 export interface LoadedHook extends Hook {

@@ -1,11 +1,13 @@
 /** Memory: a Markdown file an entry, in the data folder, for the user and for each project. */
-import { createHash } from 'node:crypto'
+
 import { existsSync } from 'node:fs'
 import { cp, readdir, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import { MAX_MEMORY_CHARS, type MemoryEntry, type MemoryScope } from '../../shared/briefing.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import { estimateTokens } from '../../shared/tokens.ts'
+import { sha256 } from '../base/bytes.ts'
+import { WorkQueue } from '../base/work-queue.ts'
 import { writeAtomic } from '../workspace/atomic-write.ts'
 import { causeOf } from '../workspace/file-errors.ts'
 import { realPath } from '../workspace/paths.ts'
@@ -28,8 +30,8 @@ export interface Draft {
   was?: string
 }
 
-/** Changes take turns, so that two sessions never give two entries one name. */
-let lastChange: Promise<unknown> = Promise.resolve()
+/** One at a time, so that two sessions never give two entries one name. */
+const changes = new WorkQueue()
 
 /** The project's, then the user's, then the bundles'. */
 export async function loadMemories(places: Places): Promise<MemoryEntry[]> {
@@ -55,7 +57,7 @@ export function indexLine({
 
 /** Resolves with the entry's name. A text that is there already is not added again. */
 export function saveMemory(places: Places, { scope, text: typed, name, was }: Draft): Promise<string> {
-  return inTurn(async () => {
+  return changeMemory(async () => {
     const text = typed.trim().toWellFormed().replace(/\r\n?/g, '\n')
     if (text === '') throw refusal('A memory needs some text.')
     if (text.includes('\0')) throw refusal('A memory cannot hold a NUL character.')
@@ -77,7 +79,7 @@ export function saveMemory(places: Places, { scope, text: typed, name, was }: Dr
 }
 
 export function deleteMemory(places: Places, scope: MemoryScope, name: string): Promise<void> {
-  return inTurn(async () => {
+  return changeMemory(async () => {
     const entry = (await loadMemories(places)).find((each) => each.scope === scope && each.name === name)
     if (entry) await rm(entry.source, { force: true })
   })
@@ -85,19 +87,17 @@ export function deleteMemory(places: Places, scope: MemoryScope, name: string): 
 
 /** For a project that has moved. An entry that the new place has by that name stays as it is. */
 export function carryMemories(dataDir: string, from: string, to: string): Promise<void> {
-  return inTurn(async () => {
+  return changeMemory(async () => {
     const old = await folderOf({ dataDir, project: from }, 'project')
     const next = await folderOf({ dataDir, project: to }, 'project')
     if (old !== next && existsSync(old)) await cp(old, next, { recursive: true, force: false })
   })
 }
 
-function inTurn<Value>(change: () => Promise<Value>): Promise<Value> {
-  const done = lastChange.then(change).catch((cause: unknown) => {
+function changeMemory<Value>(change: () => Promise<Value>): Promise<Value> {
+  return changes.run(change).catch((cause: unknown) => {
     throw cause instanceof FlotillaError ? cause : refusal(`Memory was not changed: ${causeOf(cause)}.`)
   })
-  lastChange = done.catch(() => undefined)
-  return done
 }
 
 function refusal(message: string): FlotillaError {
@@ -119,7 +119,7 @@ async function folderOf(
   if (scope === 'user') return join(dataDir, 'memory', 'user')
   if (project === null) throw refusal('Choose the project that this memory is for.')
   const real = await realPath(project)
-  const hash = createHash('sha256').update(real).digest('hex').slice(0, 8)
+  const hash = sha256(real).slice(0, 8)
   return join(dataDir, 'memory', `${slugOf(basename(real), 3)}-${hash}`)
 }
 

@@ -5,9 +5,10 @@ import { dirname, join, relative } from 'node:path'
 import { z } from 'zod'
 import { messageOf } from '../../shared/errors.ts'
 import type { Site, TrustState } from '../../shared/trust.ts'
+import { sha256 } from '../base/bytes.ts'
 import { writeAtomic } from '../workspace/atomic-write.ts'
 import { isWithin, shownPath } from '../workspace/paths.ts'
-import { type Hashes, hashFile, hashFiles, hashOfAll, readHashed, sha256 } from './hashes.ts'
+import { type Hashes, hashFile, hashFiles, hashOfAll, readHashed } from './hashes.ts'
 import { namedFiles } from './named-files.ts'
 
 /** The hash covers these, and the files that their commands name. The whole folder counts, since a script can load its neighbours. */

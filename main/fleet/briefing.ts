@@ -6,6 +6,7 @@ import { type Given, type MemoryChoices, type MemoryUse, withChoice } from '../.
 import { FlotillaError } from '../../shared/errors.ts'
 import type { TaskWindow } from '../../shared/events.ts'
 import type { Message, UserMessage } from '../../shared/messages.ts'
+import { unlessAborted } from '../base/waiting.ts'
 import {
   type GivenNote,
   instructionsNote,
@@ -23,7 +24,6 @@ import { type Places, workingFolder } from '../extensions/places.ts'
 import { loadSkills } from '../extensions/skills.ts'
 import type { Conversation } from '../kernel/conversation.ts'
 import type { MemoryDesk } from '../tools/memory.ts'
-import { unlessAborted } from '../workspace/commands/waiting.ts'
 import type { FleetHost } from './host.ts'
 import { worktreeOf } from './project.ts'
 import type { Session } from './session.ts'

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { ChangedFile, ChangeList, PathChange } from '../../shared/review.ts'
+import { WorkQueue } from '../base/work-queue.ts'
 import type { FileEvent } from '../store/file-events.ts'
 import { describeChange, type NetChange, netChange, patchOfChange } from '../workspace/history/net-change.ts'
 import type { Objects } from '../workspace/history/objects.ts'
@@ -12,7 +13,7 @@ export class Changes {
   readonly #session: Session
   /** By path, so that a change to one file does not have the others compared again. */
   readonly #described = new Map<string, { chain: string; file: ChangedFile | null }>()
-  #counted: Promise<unknown> = Promise.resolve()
+  readonly #counts = new WorkQueue()
 
   constructor(session: Session) {
     this.#session = session
@@ -76,15 +77,13 @@ export class Changes {
   /** Brings the figures on its row, and on its ancestors', up to date. */
   async count(): Promise<void> {
     const { host, log, parent } = this.#session
-    const counting = this.#counted.then(async () => {
+    await this.#counts.run(async () => {
       const { files } = await this.list()
       const sum = (key: 'added' | 'removed'): number => files.reduce((total, file) => total + file[key], 0)
       const stat = { files: files.length, added: sum('added'), removed: sum('removed') }
       // The same figures are logged again, since an open Changes tab reads the list anew at each.
       if (host.histories.has(this.#session)) log.recordAnyway({ type: 'files-counted', stat })
     })
-    this.#counted = counting.catch(() => undefined)
-    await counting
     await parent?.changes.count()
   }
 }

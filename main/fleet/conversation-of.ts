@@ -3,7 +3,7 @@ import type { SessionEvent } from '../../shared/events.ts'
 import type { Frame } from '../../shared/messages.ts'
 import { Conversation } from '../kernel/conversation.ts'
 import { systemPrompt } from '../kernel/system-prompt.ts'
-import { TOOL_SPECS } from '../tools/toolbox.ts'
+import { TOOL_SPECS } from '../tools/built-in.ts'
 import { allowsTool } from './permissions.ts'
 import type { Session } from './session.ts'
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import type { ModelChoice } from '../../shared/models.ts'
 import type { SessionState } from '../../shared/session-state.ts'
-import { checkGguf } from '../models/gguf-check.ts'
+import { checkGguf } from '../gguf/check.ts'
 import type { ModelLibrary } from '../models/library.ts'
 import type { SettingsFile } from '../settings/settings-file.ts'
 import type { Fleet } from './fleet.ts'

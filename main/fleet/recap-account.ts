@@ -2,7 +2,7 @@
 
 import type { ToolCall } from '../../shared/messages.ts'
 import { callSubject, isClean } from '../../shared/transcript.ts'
-import { oneLine } from '../tools/wording.ts'
+import { oneLine } from '../workspace/excerpt.ts'
 import type { Work } from './unseen-work.ts'
 
 export const ACCOUNT_SYSTEM =

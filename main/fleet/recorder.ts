@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import type { PathChange } from '../../shared/review.ts'
+import { unlessAborted } from '../base/waiting.ts'
 import type { Deed } from '../tools/tool.ts'
-import { unlessAborted } from '../workspace/commands/waiting.ts'
 import type { Pending, ProjectHistory } from '../workspace/history/project-history.ts'
 import { isSame, keep, snapshotAt } from '../workspace/history/versions.ts'
 import { gapOf, type Recorded, type Watch, type Watcher } from '../workspace/history/watch.ts'

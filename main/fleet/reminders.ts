@@ -1,9 +1,11 @@
 /** Sets, cancels and fires one session's reminders. */
+
 import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import { type Author, MAX_REMINDER_CHARS, type Reminder, takesReminders } from '../../shared/reminders.ts'
 import { describeSchedule, firstTiming, nextTiming, type Schedule } from '../../shared/schedule.ts'
+import { formatNumber } from '../../shared/wording.ts'
 import type { ReminderDesk } from '../tools/remind.ts'
 import type { Session } from './session.ts'
 
@@ -19,7 +21,7 @@ export function setReminder(session: Session, by: Author, words: string, schedul
   if (!takesReminders(log.state)) throw refuse('A child or a scratch session cannot have reminders.')
   if (text === '') throw refuse('A reminder needs the prompt that it sends.')
   if (text.length > MAX_REMINDER_CHARS)
-    throw refuse(`A reminder has at most ${MAX_REMINDER_CHARS.toLocaleString('en-US')} characters.`)
+    throw refuse(`A reminder has at most ${formatNumber(MAX_REMINDER_CHARS)} characters.`)
   if (by === 'model' && schedule.type === 'every' && schedule.minutes < MIN_MODEL_REPEAT_MINUTES)
     throw refuse(`A reminder repeats at most every ${MIN_MODEL_REPEAT_MINUTES} minutes.`)
 

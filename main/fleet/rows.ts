@@ -6,6 +6,7 @@ import { describeNextReminder } from '../../shared/reminders.ts'
 import { isRunning, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
 import { callSubject } from '../../shared/transcript.ts'
+import { counted } from '../../shared/wording.ts'
 import type { Worktree } from '../../shared/worktree.ts'
 
 /** What the log does not hold. */
@@ -83,8 +84,7 @@ function statusOf(state: SessionState, live: LiveState): Status {
   if (live.childAsk !== null) return { mark: 'needs-you', detail: `a child ${askText(live.childAsk)}` }
   if (diamond) return { mark: 'unseen', detail: restText(state) }
   if (isRunning(state) || live.starting) return taskStatus(live)
-  if (live.jobs > 0)
-    return { mark: 'running', detail: live.jobs === 1 ? '1 job running' : `${live.jobs} jobs running` }
+  if (live.jobs > 0) return { mark: 'running', detail: `${counted(live.jobs, 'job')} running` }
   return { mark: live.rested ? 'asleep' : 'idle', detail: restText(state) }
 }
 
@@ -135,7 +135,7 @@ function taskStatus({ paused, progress, call }: LiveState): Status {
     case 'check':
       return running('running the check')
     case 'children':
-      return running(progress.count === 1 ? 'waiting for 1 child' : `waiting for ${progress.count} children`)
+      return running(`waiting for ${counted(progress.count, 'child', 'children')}`)
     case 'loading':
       return running('loading the model')
     case 'reading':

@@ -3,14 +3,15 @@
 import { randomUUID } from 'node:crypto'
 import { DEFAULT_KIND } from '../../shared/kinds.ts'
 import { listsTool } from '../../shared/mcp.ts'
+import { unlessAborted, within } from '../base/waiting.ts'
 import type { Engine } from '../engine/engine.ts'
-import { mcpTools } from '../extensions/mcp/calls.ts'
 import { offerOf } from '../extensions/mcp/offer.ts'
-import { type Server, within } from '../extensions/mcp/server.ts'
+import type { Server } from '../extensions/mcp/server.ts'
 import type { Known } from '../extensions/mcp/servers.ts'
 import type { Conversation } from '../kernel/conversation.ts'
 import type { FurtherTools } from '../tools/further.ts'
-import { oneLine } from '../tools/wording.ts'
+import { mcpTools } from '../tools/mcp.ts'
+import { oneLine } from '../workspace/excerpt.ts'
 import { allowsTool, type Lineage } from './permissions.ts'
 import type { Session } from './session.ts'
 
@@ -87,9 +88,11 @@ export async function offerMcpTools(
   if (unlisted.some(({ state }) => state === 'starting')) session.setProgress({ phase: 'mcp' })
   await Promise.all(
     unlisted.map(({ startedAt, failure }, index) =>
-      within(
-        Promise.resolve(starts[index]),
-        startedAt + (failure ? RETRY_WAIT_MS : WAIT_MS) - performance.now(),
+      unlessAborted(
+        within(
+          Promise.resolve(starts[index]),
+          startedAt + (failure ? RETRY_WAIT_MS : WAIT_MS) - performance.now(),
+        ),
         signal,
       ),
     ),

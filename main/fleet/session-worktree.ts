@@ -4,7 +4,7 @@ import { isAbsolute, resolve, sep } from 'node:path'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { LoggedEvent } from '../../shared/events.ts'
 import type { Repository, Worktree, WorktreeEvent } from '../../shared/worktree.ts'
-import { unlessAborted } from '../workspace/commands/waiting.ts'
+import { unlessAborted } from '../base/waiting.ts'
 import { isSecret } from '../workspace/secrets.ts'
 import {
   aroundSetUp,

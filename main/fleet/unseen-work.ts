@@ -2,7 +2,7 @@
 import { type LoggedEvent, type Outcome, payloadOf, type Stop } from '../../shared/events.ts'
 import type { Message } from '../../shared/messages.ts'
 import { isClean } from '../../shared/transcript.ts'
-import { counted } from '../tools/wording.ts'
+import { counted } from '../../shared/wording.ts'
 import type { Session } from './session.ts'
 
 export interface Work {

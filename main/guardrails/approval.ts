@@ -24,6 +24,10 @@ export const NOT_STARTED: ToolResult = {
   summary: 'stopped',
 }
 
+export function invalid(text: string): ToolResult {
+  return { status: 'invalid', text, summary: 'invalid call' }
+}
+
 export function denied(why: string, rule?: string): ToolResult {
   return { status: 'denied', text: `Denied. ${why}`, summary: rule === undefined ? 'denied' : `rule ${rule}` }
 }

@@ -27,7 +27,7 @@ export interface CommandFacts {
 }
 
 /** Commands whose first words say what they do, so that an approval can leave the rest open. */
-const TASK =
+const TELLING_START =
   /^((npm|pnpm|yarn|bun) (test|run [\w:.-]+)|(cargo|go|dotnet|swift) (build|check|clippy|fmt|test|vet)|git (add|commit|diff|log|show|status)|make \w[\w.-]*|python3? -m (pytest|unittest)|(npx )?(pytest|tsc|vitest|jest|eslint|mypy))(?= |$)/
 
 /** No approval would let a command in the sandbox write these. */
@@ -123,5 +123,5 @@ function looksLikeOption({ words }: Invocation): (path: NamedPath) => boolean {
 }
 
 function prefixOf(invocation: Invocation): string | null {
-  return invocation.words.every(isKnown) ? (TASK.exec(writtenText(invocation))?.[0] ?? null) : null
+  return invocation.words.every(isKnown) ? (TELLING_START.exec(writtenText(invocation))?.[0] ?? null) : null
 }

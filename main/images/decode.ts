@@ -1,4 +1,4 @@
-/** The isolate's job that turns any image into the one that is stored. Only its pixels are kept. */
+/** The isolate's routine that turns any image into the one that is stored. Only its pixels are kept. */
 
 import { FastResizeFilter, ResizeFit, Transformer } from '@napi-rs/image'
 import { type ImageAttachment, MAX_IMAGE_SIDE } from '../../shared/attachments.ts'

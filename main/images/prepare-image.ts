@@ -1,5 +1,7 @@
 import { type ImageAttachment, MAX_MEGAPIXELS, sizeProblem } from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
+import { formatNumber } from '../../shared/wording.ts'
+import { bufferOf } from '../base/bytes.ts'
 import { runIsolated } from '../isolate/isolate.ts'
 import { imageFormat, imageSize } from './header.ts'
 
@@ -32,7 +34,7 @@ export async function prepareImage(
   if (size === null)
     throw new FlotillaError('input', `${name} is damaged or cut off: its ${format} header gives no size.`)
   if (size.width * size.height > MAX_MEGAPIXELS * 1e6) {
-    const sides = [size.width, size.height].map((side) => side.toLocaleString('en')).join(' × ')
+    const sides = [size.width, size.height].map(formatNumber).join(' × ')
     throw new FlotillaError('input', `${name} is ${sides} pixels. The limit is ${MAX_MEGAPIXELS} megapixels.`)
   }
   const { data, ...shape } = await runIsolated(
@@ -40,5 +42,5 @@ export async function prepareImage(
     { bytes, format, name },
     { doing: `Decoding ${name}`, signal, memoryMb: 2_000 },
   )
-  return { ...shape, data: Buffer.from(data.buffer, data.byteOffset, data.length) }
+  return { ...shape, data: bufferOf(data) }
 }

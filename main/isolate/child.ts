@@ -1,11 +1,11 @@
-/** The entry of an isolate: it runs one job at a time, and ends with its owner. */
+/** The entry of an isolate: it runs one routine at a time, and ends with its owner. */
 
 import { Worker } from 'node:worker_threads'
 import { toErrorData } from '../../shared/errors.ts'
-import { JOBS, type JobName } from './jobs.ts'
-import { type JobContext, OVER_MEMORY, type Request, type Response } from './protocol.ts'
+import { OVER_MEMORY, type Request, type Response, type RoutineContext } from './protocol.ts'
+import { ROUTINES, type RoutineName } from './routines.ts'
 
-/** A thread of its own, since a job that is stuck in a loop hears no event. It looks only while a job runs. */
+/** A thread of its own, since a routine that is stuck in a loop hears no event. It looks only while a routine runs. */
 const WATCHDOG = `
 const { parentPort, workerData: { owner, complaint } } = process.getBuiltinModule('node:worker_threads')
 const end = () => process.kill(process.pid, 'SIGKILL')
@@ -30,11 +30,14 @@ function respond(response: Response): void {
   process.send?.(response, () => undefined)
 }
 
-async function run({ job, input, maxBytes }: Request): Promise<void> {
+async function run({ routine, input, maxBytes }: Request): Promise<void> {
   watchdog.postMessage(maxBytes)
   let response: Response
   try {
-    const work = (await JOBS[job as JobName]()) as (input: unknown, context: JobContext) => unknown
+    const work = (await ROUTINES[routine as RoutineName]()) as (
+      input: unknown,
+      context: RoutineContext,
+    ) => unknown
     const value = await work(input, { progress: (progress) => respond({ type: 'progress', progress }) })
     response = { type: 'done', value, rss: process.memoryUsage.rss() }
   } catch (error) {

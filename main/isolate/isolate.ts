@@ -1,18 +1,19 @@
-/** Runs work on untrusted bytes in supervised child processes, so that a crash, a hang or a bomb costs one job. */
+/** Runs work on untrusted bytes in supervised child processes, so that a crash, a hang or a bomb costs one routine. */
 
 import { type ChildProcess, fork } from 'node:child_process'
 import { Socket } from 'node:net'
 import { join } from 'node:path'
 import { FlotillaError } from '../../shared/errors.ts'
-import type { JobInput, JobName, JobOutput } from './jobs.ts'
-import { type JobProgress, OVER_MEMORY, type Request, type Response } from './protocol.ts'
+import { formatNumber } from '../../shared/wording.ts'
+import { OVER_MEMORY, type Request, type Response, type RoutineProgress } from './protocol.ts'
+import type { RoutineInput, RoutineName, RoutineOutput } from './routines.ts'
 
 export interface IsolateOptions {
   /** Starts the sentence that reports a crash or a limit, such as "Reading report.pdf". */
   doing: string
   signal?: AbortSignal
-  onProgress?(progress: JobProgress): void
-  /** Counted from the job's start, and anew from each report of progress. By default a minute. */
+  onProgress?(progress: RoutineProgress): void
+  /** Counted from the routine's start, and anew from each report of progress. By default a minute. */
   timeoutMs?: number
   /** The most that the process may hold. By default 1,500 MB. */
   memoryMb?: number
@@ -20,24 +21,24 @@ export interface IsolateOptions {
 
 const MAX_PROCESSES = 3
 const IDLE_MS = 15_000
-/** A process that still holds more after a job is not kept for the next. */
+/** A process that still holds more after a routine is not kept for the next. */
 const KEEP_BELOW_BYTES = 400e6
 
 const idle = new Map<ChildProcess, NodeJS.Timeout>()
 const waiting = new Set<() => void>()
 let running = 0
 
-/** Rejects with the job's own error, with one that names a crash or a limit, or with the signal's reason. */
-export async function runIsolated<Name extends JobName>(
-  job: Name,
-  input: JobInput<Name>,
+/** Rejects with the routine's own error, with one that names a crash or a limit, or with the signal's reason. */
+export async function runIsolated<Name extends RoutineName>(
+  routine: Name,
+  input: RoutineInput<Name>,
   options: IsolateOptions,
-): Promise<JobOutput<Name>> {
-  await takeTurn(options.signal)
+): Promise<RoutineOutput<Name>> {
+  await takePlace(options.signal)
   try {
     options.signal?.throwIfAborted()
-    const request = { job, input, maxBytes: (options.memoryMb ?? 1_500) * 1e6 }
-    return (await supervise(takeProcess(), request, options)) as JobOutput<Name>
+    const request = { routine, input, maxBytes: (options.memoryMb ?? 1_500) * 1e6 }
+    return (await supervise(takeProcess(), request, options)) as RoutineOutput<Name>
   } finally {
     const [next] = waiting
     if (next) next()
@@ -45,7 +46,7 @@ export async function runIsolated<Name extends JobName>(
   }
 }
 
-async function takeTurn(signal?: AbortSignal): Promise<void> {
+async function takePlace(signal?: AbortSignal): Promise<void> {
   signal?.throwIfAborted()
   if (running < MAX_PROCESSES) {
     running += 1
@@ -124,7 +125,7 @@ async function supervise(
   }
   function onClose(code: number | null, killedBy: string | null): void {
     if (errors.includes(OVER_MEMORY) || errors.includes('heap out of memory'))
-      fail(`needed over ${(request.maxBytes / 1e6).toLocaleString('en')} MB of memory, and was stopped`)
+      fail(`needed over ${formatNumber(request.maxBytes / 1e6)} MB of memory, and was stopped`)
     else fail(`crashed (${killedBy ?? `exit status ${code}`})`)
   }
   function onMessage(response: Response): void {
@@ -139,7 +140,7 @@ async function supervise(
   child.on('message', onMessage).on('close', onClose).on('error', onError).stderr?.on('data', onText)
   signal?.addEventListener('abort', onAbort)
   try {
-    // A send to a process that has just died needs no report: its end fails the job.
+    // A send to a process that has just died needs no report: its end fails the routine.
     child.send(request, () => undefined)
     return await promise
   } finally {

@@ -1,23 +1,23 @@
 import type { ErrorData } from '../../shared/errors.ts'
 
-export interface JobProgress {
+export interface RoutineProgress {
   done: number
   total: number
 }
 
-/** What a job is handed beside its input. */
-export interface JobContext {
-  progress(progress: JobProgress): void
+/** What a routine is handed beside its input. */
+export interface RoutineContext {
+  progress(progress: RoutineProgress): void
 }
 
 export interface Request {
-  job: string
+  routine: string
   input: unknown
   maxBytes: number
 }
 
 export type Response =
-  | { type: 'progress'; progress: JobProgress }
+  | { type: 'progress'; progress: RoutineProgress }
   /** `rss` is the memory that the process still holds. */
   | { type: 'done'; value: unknown; rss: number }
   | { type: 'failed'; error: ErrorData }

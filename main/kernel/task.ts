@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Outcome } from '../../shared/events.ts'
+import { counted } from '../../shared/wording.ts'
 import { ImagesRefused } from '../engine/engine.ts'
 import { CallGuard } from './call-guard.ts'
 import { runCalls } from './calls.ts'
@@ -59,10 +60,7 @@ async function runTurns(context: TaskContext, room: Room, finishing: Finishing):
     await context.unpaused()
     signal.throwIfAborted()
     if (turns >= bounds.maxTurns())
-      throw new TaskStop(
-        'max_turns',
-        `The task reached its limit of ${turns === 1 ? '1 turn' : `${turns} turns`}.`,
-      )
+      throw new TaskStop('max_turns', `The task reached its limit of ${counted(turns, 'turn')}.`)
     if (hooks) await hooks.beforeTurn()
     signal.throwIfAborted()
     inbox.deliver(room.result)

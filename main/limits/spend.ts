@@ -1,3 +1,4 @@
+import { formatNumber } from '../../shared/wording.ts'
 import { TaskStop } from '../kernel/stop.ts'
 import type { Reservation } from '../kernel/task-context.ts'
 
@@ -78,10 +79,9 @@ export class Spend {
 }
 
 function refusal({ key, ceiling, spent }: Account, input: number): TaskStop {
-  const count = (tokens: number | null): string => (tokens ?? 0).toLocaleString('en-US')
   const whose = key === MACHINE ? 'The daily ceiling' : "The session's ceiling"
   return new TaskStop(
     'spend',
-    `${whose} of ${count(ceiling)} tokens is reached: ${count(spent)} are spent, and the next call needs over ${count(input)}.`,
+    `${whose} of ${formatNumber(ceiling ?? 0)} tokens is reached: ${formatNumber(spent)} are spent, and the next call needs over ${formatNumber(input)}.`,
   )
 }

@@ -1,11 +1,13 @@
 /** Fetches one file from the hub, so that its target is either absent or whole. */
+
 import { createHash } from 'node:crypto'
 import { createReadStream, existsSync, readdirSync } from 'node:fs'
 import { mkdir, open, rename, rm, stat, statfs } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
-import { Throttle } from '../throttle.ts'
-import { formatBytes } from './format-bytes.ts'
+import { formatBytes } from '../base/format-bytes.ts'
+import { Throttle } from '../base/throttle.ts'
+import { hasCode } from '../workspace/file-errors.ts'
 import { type FileFacts, factsOf, fetchBytes, fetchTree, type HubFile } from './hub.ts'
 import { withSystemNetwork } from './system-network.ts'
 
@@ -55,7 +57,7 @@ export async function downloadFile(source: HubFile, target: string, options: Dow
   } catch (cause) {
     options.signal.throwIfAborted()
     if (cause instanceof FlotillaError) throw cause
-    const full = ['ENOSPC', 'EDQUOT'].includes((cause as NodeJS.ErrnoException).code ?? '')
+    const full = hasCode(cause, 'ENOSPC', 'EDQUOT')
     const message = full
       ? `The disk that holds ${dirname(target)} is full. Free some space, then download again to go on.`
       : `${source.file} cannot be downloaded: ${messageOf(cause)}`

@@ -1,16 +1,17 @@
 /** The one download that runs, and those that wait to be resumed. */
-import { createHash } from 'node:crypto'
+
 import { existsSync, statSync } from 'node:fs'
 import { mkdir, rm } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import { FlotillaError, toErrorData } from '../../shared/errors.ts'
 import type { UnfinishedDownload } from '../../shared/library.ts'
 import type { Download } from '../../shared/models.ts'
+import { sha256 } from '../base/bytes.ts'
+import { checkGguf, checkGgufPart } from '../gguf/check.ts'
 import { takeLock } from '../store/lock.ts'
 import { catalogueEntry } from './catalogue.ts'
 import { BadFile, checkSpace, type DownloadProgress, downloadFile, partialFiles } from './download.ts'
 import { type PlannedFile, planDownload, projectorTarget, type Wanted, wantedBy } from './download-plan.ts'
-import { checkGguf, checkGgufPart } from './gguf-check.ts'
 import type { DownloadRecord, LibraryFile } from './library-file.ts'
 
 interface Fetch {
@@ -185,7 +186,7 @@ export class Downloads {
 
   /** The app and the command line must not write the same part. */
   #lock(id: string): () => void {
-    const name = createHash('sha256').update(id.toLowerCase()).digest('hex').slice(0, 16)
+    const name = sha256(id.toLowerCase()).slice(0, 16)
     const release = takeLock(resolve(this.#host.dataDir, 'locks', name), 0)
     if (release) return release
     throw new FlotillaError('download', `Another Flotilla process is downloading ${id}. Wait for it to end.`)

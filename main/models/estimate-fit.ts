@@ -1,7 +1,7 @@
 /** Says how a model would load, by the engine's own rule but without loading llama.cpp. */
 import type { LibraryState, ModelFit, TaskSettings } from '../../shared/library.ts'
 import { type Bytes, fitModel } from '../engine/local/memory-fit.ts'
-import type { GgufHeader } from './gguf-header.ts'
+import type { GgufHeader } from '../gguf/header.ts'
 
 export type Machine = LibraryState['machine']
 

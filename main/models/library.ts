@@ -5,6 +5,8 @@ import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import { type LibraryModel, type ModelSettings, type ModelTrial, SOURCE_NAMES } from '../../shared/library.ts'
 import { modelName } from '../../shared/model-name.ts'
 import type { CatalogueModel, Download, ModelChoice } from '../../shared/models.ts'
+import { WorkQueue } from '../base/work-queue.ts'
+import { checkGguf } from '../gguf/check.ts'
 import { SettingsFile } from '../settings/settings-file.ts'
 import { CATALOGUE, catalogueEntry, recommendedModel, thisMachine } from './catalogue.ts'
 import { projectorTarget } from './download-plan.ts'
@@ -12,7 +14,6 @@ import { Downloads } from './downloads.ts'
 import { estimateFit, type Machine } from './estimate-fit.ts'
 import { partsOf } from './file-names.ts'
 import { findModels, MAX_DEPTH, projectorBeside } from './find-models.ts'
-import { checkGguf } from './gguf-check.ts'
 import { gpuMemory } from './gpu-memory.ts'
 import { LibraryFile } from './library-file.ts'
 import { resolveModel } from './resolve-model.ts'
@@ -30,7 +31,7 @@ export class ModelLibrary {
   #measured: Promise<Machine> | null = null
   #models: LibraryModel[] | null = null
   #catalogue: CatalogueModel[] = []
-  #scans: Promise<unknown> = Promise.resolve()
+  readonly #scans = new WorkQueue()
 
   /** `onChange` is called when `download`, `models` or `catalogue()` has changed. Nothing is searched until asked. */
   constructor(dataDir: string, onChange: () => void = () => {}, machine: Machine = thisMachine()) {
@@ -70,7 +71,7 @@ export class ModelLibrary {
 
   /** The models of the last search, making the first if need be. Those with a `problem` cannot be used. */
   async list(): Promise<LibraryModel[]> {
-    await this.#scans
+    await this.#scans.drained()
     return this.#models ?? this.refresh()
   }
 
@@ -193,7 +194,7 @@ export class ModelLibrary {
 
   /** One at a time, so that an older search never overwrites a newer. */
   #scan(): Promise<LibraryModel[]> {
-    const scan = this.#scans.then(async () => {
+    return this.#scans.run(async () => {
       const scanned = await this.#scanner.scan(this.#folder, this.file.read().added)
       const machine = await this.measure()
       const { settings: own, trials } = this.file.read()
@@ -221,8 +222,6 @@ export class ModelLibrary {
       this.#models = models
       return models
     })
-    this.#scans = scan.catch(() => {})
-    return scan
   }
 }
 

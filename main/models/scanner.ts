@@ -4,10 +4,10 @@ import { basename, dirname } from 'node:path'
 import { messageOf } from '../../shared/errors.ts'
 import type { LibraryModel, ModelProblem, ModelSource } from '../../shared/library.ts'
 import { modelName, quantisationOf } from '../../shared/model-name.ts'
+import { inspectGguf } from '../gguf/check.ts'
 import { type Needs, needsOf } from './estimate-fit.ts'
 import { partsOf, stemOf } from './file-names.ts'
 import { type Found, findModels, projectorBeside } from './find-models.ts'
-import { inspectGguf } from './gguf-check.ts'
 import { otherAppsPlaces } from './places.ts'
 
 export type Scanned = Omit<LibraryModel, 'fit' | 'settings' | 'trial'> & { needs: Needs | null }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { sha256 } from '../base/bytes.ts'
 import type { Ledger, LedgerEntries } from '../engine/local/protocol.ts'
 import type { Database } from './database.ts'
 
@@ -36,7 +36,7 @@ export class SqliteLedger implements Ledger {
     const db = this.#db
     db.transaction(() => {
       if (opening) {
-        const hash = createHash('sha256').update(toBlob(opening)).digest('hex')
+        const hash = sha256(toBlob(opening))
         db.prepare('INSERT OR IGNORE INTO openings VALUES (?, ?)').run(hash, toBlob(opening))
         db.prepare('INSERT OR IGNORE INTO frame_openings VALUES (?, ?, ?)').run(frameId, model, hash)
       }

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { ToolResult } from '../../shared/messages.ts'
+import { oneLine } from '../workspace/excerpt.ts'
 import { defineTool } from './tool.ts'
-import { oneLine } from './wording.ts'
 
 export const askUser = defineTool({
   name: 'ask-user',

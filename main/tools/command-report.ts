@@ -1,8 +1,9 @@
 /** How `shell` and `job` show a command: live while they wait, and as text for the model afterwards. */
+
+import { unlessAborted, within } from '../base/waiting.ts'
 import type { CheckContext, ResultLimit } from '../kernel/toolbox.ts'
 import type { Finding } from '../workspace/commands/enclosure.ts'
 import type { CommandOutput } from '../workspace/commands/output.ts'
-import { unlessAborted, within } from '../workspace/commands/waiting.ts'
 
 export const DEFAULT_WAIT_SECS = 120
 /** Stop must feel immediate. A tree that takes longer to die is still being ended meanwhile. */

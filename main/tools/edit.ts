@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { FlotillaError } from '../../shared/errors.ts'
+import { lineRange } from '../../shared/wording.ts'
 import { locate } from '../guardrails/place.ts'
 import { encodeText, UTF8 } from '../workspace/encoding.ts'
 import type { Revision } from '../workspace/file-change.ts'
@@ -11,7 +12,6 @@ import { PATH_ALIASES, systemText } from './arguments.ts'
 import { changeStep } from './change-step.ts'
 import { statExisting } from './missing-file.ts'
 import { defineTool } from './tool.ts'
-import { lineRange } from './wording.ts'
 
 interface Edit {
   name: string

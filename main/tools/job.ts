@@ -1,10 +1,11 @@
 import { z } from 'zod'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolResult } from '../../shared/messages.ts'
+import { counted } from '../../shared/wording.ts'
 import type { JobRecord, Jobs } from '../workspace/commands/jobs.ts'
+import { oneLine } from '../workspace/excerpt.ts'
 import { DEFAULT_WAIT_SECS, report, watch, withFinding } from './command-report.ts'
 import { defineTool } from './tool.ts'
-import { counted, oneLine } from './wording.ts'
 
 export const job = defineTool({
   name: 'job',

@@ -2,11 +2,11 @@ import { z } from 'zod'
 import { choiceOf, type MemoryChoices, type MemoryEntry, type MemoryScope } from '../../shared/briefing.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolResult } from '../../shared/messages.ts'
+import { counted } from '../../shared/wording.ts'
 import { deleteMemory, indexLine, loadMemories, saveMemory } from '../extensions/memory.ts'
 import type { Places } from '../extensions/places.ts'
 import { denied, NOT_STARTED, refused } from '../guardrails/approval.ts'
 import { defineTool, type ToolContext } from './tool.ts'
-import { counted } from './wording.ts'
 
 /** A session's view of memory, at one call. */
 export interface MemoryDesk {

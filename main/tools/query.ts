@@ -3,6 +3,7 @@ import { isDoubt, type QueryView, type ResultTable, type TableValue } from '../.
 import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolResult } from '../../shared/messages.ts'
 import { estimateTokens } from '../../shared/tokens.ts'
+import { counted } from '../../shared/wording.ts'
 import type { Source } from '../documents/content.ts'
 import { locate } from '../guardrails/place.ts'
 import { runIsolated } from '../isolate/isolate.ts'
@@ -11,7 +12,6 @@ import { PATH_ALIASES, systemText } from './arguments.ts'
 import { attachmentAt, sourceOf } from './attached-file.ts'
 import { statExisting } from './missing-file.ts'
 import { defineTool } from './tool.ts'
-import { counted } from './wording.ts'
 
 const TIMEOUT_MS = 60_000
 const MAX_SQL_CHARS = 20_000

@@ -2,11 +2,11 @@
 import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolResult } from '../../shared/messages.ts'
 import { estimateTokens } from '../../shared/tokens.ts'
+import { counted, lineRange } from '../../shared/wording.ts'
 import { openDocument } from '../documents/cache.ts'
 import { SCANNED_CHARS, type Source } from '../documents/content.ts'
 import type { Document } from '../documents/document.ts'
 import type { ToolContext } from './tool.ts'
-import { counted, lineRange } from './wording.ts'
 
 type Context = Pick<ToolContext, 'signal' | 'output' | 'maxChars' | 'maxTokens' | 'readingSpeed'>
 
@@ -22,8 +22,8 @@ interface Taken {
 }
 
 /** Kept free for the lines before and after the text. */
-const FRAME_CHARS = 450
-const FRAME_TOKENS = 130
+const MARGIN_CHARS = 450
+const MARGIN_TOKENS = 130
 
 export async function readDocument(
   source: Source,
@@ -70,7 +70,7 @@ async function take(
   context: Context,
 ): Promise<Taken> {
   const taken: Taken = { lines: [], from: 0, to: 0, midway: false, rest: null }
-  let [chars, tokens, number] = [FRAME_CHARS, FRAME_TOKENS, 0]
+  let [chars, tokens, number] = [MARGIN_CHARS, MARGIN_TOKENS, 0]
   for (const index of document.content.parts.keys()) {
     if (number >= last) return { ...taken, rest: [] }
     const lines = await document.lines(index, source, context)

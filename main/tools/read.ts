@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { isImage } from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolResult } from '../../shared/messages.ts'
+import { counted, lineRange } from '../../shared/wording.ts'
 import { isDocumentFile } from '../documents/recognise.ts'
 import { locate, type Place } from '../guardrails/place.ts'
 import { Excerpt, type Gap } from '../workspace/excerpt.ts'
@@ -14,7 +15,6 @@ import { statExisting } from './missing-file.ts'
 import { readDocument } from './read-document.ts'
 import { seeing } from './seen-files.ts'
 import { defineTool } from './tool.ts'
-import { counted, lineRange } from './wording.ts'
 
 interface Range {
   first: number

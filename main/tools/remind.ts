@@ -3,9 +3,10 @@ import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolResult } from '../../shared/messages.ts'
 import type { Reminder } from '../../shared/reminders.ts'
 import { describeDue, describeSchedule, parseSchedule, type Schedule } from '../../shared/schedule.ts'
+import { counted } from '../../shared/wording.ts'
 import { denied } from '../guardrails/approval.ts'
+import { oneLine } from '../workspace/excerpt.ts'
 import { defineTool } from './tool.ts'
-import { counted, oneLine } from './wording.ts'
 
 /** A session's reminders. What may not be done throws a `FlotillaError`, in words for the model. */
 export interface ReminderDesk {

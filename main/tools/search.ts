@@ -3,11 +3,12 @@ import { z } from 'zod'
 import { ATTACHMENT_PREFIX } from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { ToolResult } from '../../shared/messages.ts'
+import { counted } from '../../shared/wording.ts'
 import type { Source } from '../documents/content.ts'
 import { DOCUMENT_EXTENSIONS, formatOfName, isDocumentFile } from '../documents/recognise.ts'
 import { locate, type Place } from '../guardrails/place.ts'
 import type { ResultLimit } from '../kernel/toolbox.ts'
-import { Excerpt } from '../workspace/excerpt.ts'
+import { Excerpt, oneLine } from '../workspace/excerpt.ts'
 import { realPath, shownPath } from '../workspace/paths.ts'
 import { findMatches, listFiles, matchesGlob, type Pattern, PatternError } from '../workspace/ripgrep.ts'
 import { isSecret } from '../workspace/secrets.ts'
@@ -16,7 +17,6 @@ import { attachedDocuments, attachmentAt, isChat, sourceOf } from './attached-fi
 import { statExisting } from './missing-file.ts'
 import { DocumentSearch } from './search-documents.ts'
 import { defineTool, type ToolContext } from './tool.ts'
-import { counted, oneLine } from './wording.ts'
 
 type Lines = AsyncIterable<string> | Iterable<string>
 

@@ -1,7 +1,8 @@
 /** What a session has seen of each file, so that its writes lose nobody's change. */
-import { createHash } from 'node:crypto'
+
 import { readFile, stat } from 'node:fs/promises'
 import type { Sighting, ToolResult } from '../../shared/messages.ts'
+import { sha256 } from '../base/bytes.ts'
 import type { Place } from '../guardrails/place.ts'
 import { diffOf } from '../workspace/diff.ts'
 import { decodeText } from '../workspace/encoding.ts'
@@ -25,7 +26,7 @@ const MAX_KEPT_CHARS = 512 * 1024
 const MAX_DIFF_CHARS = 3000
 
 function hashOf(file: Pick<TextFile, 'bytes'> | null): Sighting['hash'] {
-  return file && createHash('sha256').update(file.bytes).digest('hex')
+  return file && sha256(file.bytes)
 }
 
 /** Null is a file that is not there. A secret's text is never stored. */

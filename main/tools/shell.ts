@@ -1,14 +1,14 @@
 import { z } from 'zod'
 import type { ToolResult } from '../../shared/messages.ts'
+import { within } from '../base/waiting.ts'
 import { confinement } from '../guardrails/sandbox/availability.ts'
 import type { Enclose } from '../workspace/commands/enclosure.ts'
 import type { RunningCommand } from '../workspace/commands/jobs.ts'
-import { within } from '../workspace/commands/waiting.ts'
 import { findGitBash } from '../workspace/commands/windows-tree.ts'
+import { oneLine } from '../workspace/excerpt.ts'
 import { systemText } from './arguments.ts'
 import { DEFAULT_WAIT_SECS, report, STOP_WAIT_MS, watch, withFinding } from './command-report.ts'
 import { defineTool, type ToolContext } from './tool.ts'
-import { oneLine } from './wording.ts'
 
 const LANGUAGE = process.platform === 'win32' && !findGitBash(process.env) ? 'PowerShell' : 'bash'
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { FlotillaError } from '../../shared/errors.ts'
+import { counted } from '../../shared/wording.ts'
 import { locate } from '../guardrails/place.ts'
 import { encodeText } from '../workspace/encoding.ts'
 import type { Revision } from '../workspace/file-change.ts'
@@ -10,7 +11,6 @@ import { PATH_ALIASES, systemText } from './arguments.ts'
 import { changeStep } from './change-step.ts'
 import { checkNothingDropped } from './dropped-definitions.ts'
 import { defineTool } from './tool.ts'
-import { counted } from './wording.ts'
 
 export const write = defineTool({
   name: 'write',

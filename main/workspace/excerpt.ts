@@ -71,6 +71,12 @@ export function lastChars(text: string, count: number): string {
   return text.slice(Math.max(0, text.length - count)).replace(/^[\udc00-\udfff]/, '')
 }
 
+/** A command or a pattern, short enough for a row. */
+export function oneLine(text: string, maxChars = 80): string {
+  const line = text.trim().replace(/\s+/g, ' ')
+  return line.length > maxChars ? `${firstChars(line, maxChars - 1)}…` : line
+}
+
 /** Cuts fall on line ends, unless that would waste more than half of the room. */
 function headOf(text: string, room: number): string {
   const head = firstChars(text, room)

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { FileDiff } from '../../shared/messages.ts'
+import { WorkQueue } from '../base/work-queue.ts'
 import { writeAtomic } from './atomic-write.ts'
 import { diffOf, isSameChange } from './diff.ts'
 import { loadForChange, type TextFile } from './text-file.ts'
@@ -18,18 +19,12 @@ export interface FileChange<Refusal> {
   apply(approved: boolean): Promise<(Revision & { diff: FileDiff }) | { refusal: Refusal }>
 }
 
-let lastInLine: Promise<unknown> = Promise.resolve()
-
 /** One queue serves all files and sessions, since letter case gives a file several paths. */
-function inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
-  const result = lastInLine.then(work)
-  lastInLine = result.catch(() => {})
-  return result
-}
+const changes = new WorkQueue()
 
 /**
  * Works out a change without making it. `revise` gets null for a missing file, and throws if it cannot work.
- * `refuse` sees the file before it does: now, and again in the same turn as the write.
+ * `refuse` sees the file before it does: now, and again with nothing between that and the write.
  */
 export async function planChange<Refusal>(
   path: string,
@@ -41,7 +36,7 @@ export async function planChange<Refusal>(
     const revision = revise(file)
     return { ...revision, diff: diffOf(name, file?.text ?? null, revision.text) }
   }
-  const seen = await inTurn(() => loadForChange(path, name))
+  const seen = await changes.run(() => loadForChange(path, name))
   const early = refuse(seen)
   if (early !== null) return { refusal: early }
   const planned = draft(seen)
@@ -68,5 +63,5 @@ export async function planChange<Refusal>(
     throw new FlotillaError('input', `${name} changed while the approval was open. Nothing was written.`)
   }
 
-  return { diff: planned.diff, apply: (approved) => inTurn(() => apply(approved)) }
+  return { diff: planned.diff, apply: (approved) => changes.run(() => apply(approved)) }
 }

@@ -1,7 +1,9 @@
 /** The one way that Flotilla itself runs git. */
+
 import { existsSync } from 'node:fs'
 import { execa } from 'execa'
 import { FlotillaError } from '../../shared/errors.ts'
+import { bufferOf } from '../base/bytes.ts'
 import { commandEnvironment, type Environment } from './commands/environment.ts'
 import { trustedPath } from './commands/trusted-path.ts'
 import { causeOf, hasCode } from './file-errors.ts'
@@ -43,6 +45,8 @@ export class GitMissing extends GitError {
 }
 
 const MAX_OUTPUT_BYTES = 2 ** 30
+/** A process that never started has no output. */
+const NOTHING = new Uint8Array()
 
 /** No hook or helper program runs, and nothing is left running afterwards. */
 const CONFIG = {
@@ -107,9 +111,9 @@ export async function runGit(
   })
   signal?.throwIfAborted()
   const status = result.exitCode ?? null
-  const stderr = bufferOf(result.stderr).toString()
+  const stderr = bufferOf(result.stderr ?? NOTHING).toString()
   if (status !== null && ok.includes(status) && !result.isMaxBuffer)
-    return { status, stdout: bufferOf(result.stdout), stderr }
+    return { status, stdout: bufferOf(result.stdout ?? NOTHING), stderr }
   if (!existsSync(cwd)) throw new GitError(`The folder ${cwd} does not exist.`, null)
   // On macOS, /usr/bin/git is a stub until the developer tools are installed.
   if (hasCode(result, 'ENOENT') || /^(xcrun|xcode-select): |'git' is not recognized/m.test(stderr))
@@ -117,10 +121,6 @@ export async function runGit(
   const cause = result.isMaxBuffer ? 'its output is too large' : complaint(stderr)
   const otherwise = status === null ? (result.signal ?? causeOf(result)) : `exit status ${status}`
   throw new GitError(`git ${args.find((arg) => !arg.startsWith('-'))} failed: ${cause || otherwise}`, status)
-}
-
-function bufferOf(bytes: Uint8Array | undefined): Buffer {
-  return bytes ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length) : Buffer.alloc(0)
 }
 
 /** Git's errors in one line, without its warnings and hints. */

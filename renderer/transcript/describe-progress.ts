@@ -1,5 +1,6 @@
 import type { Progress } from '../../shared/events.ts'
 import { IMAGE_STEPS, whichImage } from '../../shared/vision.ts'
+import { counted } from '../../shared/wording.ts'
 import { dotted, formatNumber, formatSpeed, percent, plural } from '../ui/format.ts'
 
 export interface ProgressText {
@@ -42,7 +43,7 @@ export function describeProgress(progress: Progress | null): ProgressText {
     case 'check':
       return bare('Running the check')
     case 'children':
-      return bare(progress.count === 1 ? 'Waiting for 1 child' : `Waiting for ${progress.count} children`)
+      return bare(`Waiting for ${counted(progress.count, 'child', 'children')}`)
     case 'loading': {
       const { fraction } = progress
       return {

@@ -1,5 +1,5 @@
 import type { QueryView } from '../../../shared/documents.ts'
-import { counted } from '../../tools/wording.ts'
+import { counted } from '../../../shared/wording.ts'
 import { readSheets } from '../office/xlsx.ts'
 import { asDamage, openOffice } from '../open.ts'
 import { checkSize, containerOf, isDocument, refuse } from '../recognise.ts'

@@ -1,5 +1,5 @@
 import type { Usage } from '../../../shared/events.ts'
-import { Throttle } from '../../throttle.ts'
+import { Throttle } from '../../base/throttle.ts'
 import type { ParsedCall, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import type { ParserEvent } from '../profiles/reply-parser.ts'
 import { TaggedParser } from '../profiles/tagged-parser.ts'

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { availableParallelism } from 'node:os'
 import { join } from 'node:path'
 import {
@@ -12,6 +11,7 @@ import {
   readGgufFileInfo,
 } from 'node-llama-cpp'
 import { FlotillaError, messageOf } from '../../../shared/errors.ts'
+import { sha256 } from '../../base/bytes.ts'
 import { ChatTemplate } from '../profiles/chat-template.ts'
 import type { Profile } from '../profiles/profile.ts'
 import { selectProfile } from '../profiles/select.ts'
@@ -84,7 +84,7 @@ export async function loadModel(
   const profile = selectProfile(options.profile, template, vocabulary.shield)
   const fit = early ?? (await fitFile(llama, model.fileInsights, options))
   const identity = [profile.name, source, model.fileInfo.metadata.tokenizer.ggml.tokens]
-  const ledgerKey = createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 32)
+  const ledgerKey = sha256(JSON.stringify(identity)).slice(0, 32)
   const stateFolder = join(stateDir, await stateKeyOf(options.path, llama, ledgerKey))
   const device = await deviceOf(model)
   const auto = options.flash_attention === 'auto'

@@ -1,6 +1,6 @@
 import { FlotillaError, messageOf } from '../../../shared/errors.ts'
 import type { EngineStatus } from '../../../shared/models.ts'
-import { checkGguf } from '../../models/gguf-check.ts'
+import { checkGguf } from '../../gguf/check.ts'
 import type { Ahead, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import type { LoadedInfo, LoadOptions } from './protocol.ts'
 import { type Notice, WorkerClient, type WorkerHost } from './worker-client.ts'

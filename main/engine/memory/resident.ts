@@ -1,4 +1,5 @@
 import type { ModelInMemory } from '../../../shared/models.ts'
+import { formatNumber } from '../../../shared/wording.ts'
 import type { LocalEngine, Placement } from '../local/local-engine.ts'
 import { MAX_AUTO_WINDOW } from '../local/memory-fit.ts'
 
@@ -70,11 +71,10 @@ export class Resident {
     const { info, settings } = this.engine
     if (info === null) return null
     const { window, trained = 0, fits = true } = info
-    const count = (tokens: number): string => tokens.toLocaleString('en-US')
     if (settings.context === 'auto' && window < Math.min(trained, MAX_AUTO_WINDOW))
-      return `To fit in this machine's memory, ${this.name} runs with a window of ${count(window)} of its ${count(trained)} tokens.`
+      return `To fit in this machine's memory, ${this.name} runs with a window of ${formatNumber(window)} of its ${formatNumber(trained)} tokens.`
     if (settings.context === 'auto' || fits) return null
-    return `With the window of ${count(window)} that is set, ${this.name} needs more memory than is free, and may be very slow. Set the window to auto.`
+    return `With the window of ${formatNumber(window)} that is set, ${this.name} needs more memory than is free, and may be very slow. Set the window to auto.`
   }
 
   get summary(): ModelInMemory {

@@ -47,7 +47,9 @@ export class ChatTemplate {
     try {
       // Some templates take even an empty list for an offer of tools, while others cannot do without one.
       if (tools.length === 0) return this.#template.render(values)
-    } catch {}
+    } catch {
+      // It is one of the others.
+    }
     return explained(() => this.#template.render({ ...values, ...offered }))
   }
 }

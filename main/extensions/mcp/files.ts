@@ -1,10 +1,12 @@
 /** Where servers are listed: the user's file, and a project's own. */
+
 import { readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { FlotillaError, messageOf } from '../../../shared/errors.ts'
 import { MAX_MCP_FILE_BYTES } from '../../../shared/mcp.ts'
 import type { Site } from '../../../shared/trust.ts'
+import { WorkQueue } from '../../base/work-queue.ts'
 import { encodeConfig } from '../../settings/config-text.ts'
 import { writeAtomic } from '../../workspace/atomic-write.ts'
 import { type Trust, trustOf } from '../trust.ts'
@@ -91,16 +93,14 @@ export function readText(path: string): string {
   return decodeFile(readBytes(path)).text
 }
 
-let saving: Promise<unknown> = Promise.resolve()
+const changes = new WorkQueue()
 
-/** Keeps the file's encoding and line ends. Changes take turns, so that none is lost. */
+/** Keeps the file's encoding and line ends. Changes come one at a time, so that none is lost. */
 export function changeFile(path: string, change: (text: string) => string): Promise<void> {
-  const saved = saving.then(() => {
+  return changes.run(() => {
     const config = decodeFile(readBytes(path))
     const bytes = encodeConfig({ ...config, text: change(config.text) })
     if (bytes.length > MAX_MCP_FILE_BYTES) throw new FlotillaError('input', `${path} would grow past 1 MB.`)
     return writeAtomic(path, bytes)
   })
-  saving = saved.catch(() => undefined)
-  return saved
 }

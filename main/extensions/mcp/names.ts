@@ -1,12 +1,13 @@
 /** Names that every profile and endpoint takes: letters, digits, `_` and `-`, 64 at most. */
-import { createHash } from 'node:crypto'
+
 import { MCP_PREFIX } from '../../../shared/mcp.ts'
+import { sha256 } from '../../base/bytes.ts'
 
 const MAX_NAME = 64
 const MAX_SERVER = 24
 
 const marked = (start: string, original: string, max: number): string =>
-  `${start.slice(0, max - 7)}-${createHash('sha256').update(original).digest('hex').slice(0, 6)}`
+  `${start.slice(0, max - 7)}-${sha256(original).slice(0, 6)}`
 
 /** `mcp__SERVER__`. The server's part never holds `__`, so a name splits in one way. */
 export function prefixOf(server: string): string {

@@ -2,7 +2,7 @@
 import { MCP_CALL, MCP_SCHEMA, type McpOffer, splitMcpName } from '../../../shared/mcp.ts'
 import type { ToolSpec } from '../../../shared/messages.ts'
 import { estimateTokens } from '../../../shared/tokens.ts'
-import { counted } from '../../tools/wording.ts'
+import { counted } from '../../../shared/wording.ts'
 
 const WINDOW_SHARE = 0.1
 const MAX_BUDGET = 10_000

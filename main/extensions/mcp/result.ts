@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { type ImageAttachment, MAX_ATTACHMENTS } from '../../../shared/attachments.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { ToolResult } from '../../../shared/messages.ts'
-import { counted } from '../../tools/wording.ts'
+import { counted } from '../../../shared/wording.ts'
 
 type KeepImage = (bytes: Buffer) => Promise<ImageAttachment>
 

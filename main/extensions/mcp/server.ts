@@ -1,7 +1,9 @@
 /** One entry's server: started when it is wanted, again after it has died, and stopped when it has long been unused. */
+
 import { stripVTControlCharacters } from 'node:util'
 import { FlotillaError, messageOf } from '../../../shared/errors.ts'
 import type { JsonObject, ToolSpec } from '../../../shared/messages.ts'
+import { unlessAborted, within } from '../../base/waiting.ts'
 import type { Connection, RemoteTool } from './connection.ts'
 import type { Entry } from './entry.ts'
 import type { Listed } from './files.ts'
@@ -107,8 +109,8 @@ export class Server {
     const started = this.start().catch((error: unknown) => {
       throw new FlotillaError('input', `The MCP server ${this.name} cannot start. ${messageOf(error)}`)
     })
-    const connection = await within(started, Math.max(this.entry.timeoutMs, 30_000), signal)
-    if (connection === null)
+    const connection = await unlessAborted(within(started, Math.max(this.entry.timeoutMs, 30_000)), signal)
+    if (connection === 'late')
       throw new FlotillaError('input', `The MCP server ${this.name} is still starting.`)
     return connection
   }
@@ -174,18 +176,4 @@ export class Server {
     this.failure = failure
     this.#onChange()
   }
-}
-
-/** The work's value, or null once the time is up. It rejects when the signal is aborted. */
-export function within<Value>(work: Promise<Value>, ms: number, signal: AbortSignal): Promise<Value | null> {
-  const { promise, resolve, reject } = Promise.withResolvers<Value | null>()
-  const timer = setTimeout(() => resolve(null), Math.max(0, ms))
-  const abort = (): void => reject(signal.reason)
-  work.then(resolve, reject)
-  if (signal.aborted) abort()
-  signal.addEventListener('abort', abort)
-  return promise.finally(() => {
-    clearTimeout(timer)
-    signal.removeEventListener('abort', abort)
-  })
 }

@@ -5,7 +5,7 @@ import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/s
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import { messageOf } from '../../../shared/errors.ts'
 import { directFetch } from '../../engine/endpoint/direct-fetch.ts'
-import { oneLine } from '../../tools/wording.ts'
+import { oneLine } from '../../workspace/excerpt.ts'
 import type { Launch } from './launch.ts'
 import { startProcess } from './process.ts'
 

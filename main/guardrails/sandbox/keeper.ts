@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process'
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises'
 import type { Socket } from 'node:net'
 import { join } from 'node:path'
-import { within } from '../../workspace/commands/waiting.ts'
+import { within } from '../../base/waiting.ts'
 import type { Driver, Room } from './driver.ts'
 
 /** A file with this ending in a room's folder lists paths, one a line, that must not come to exist. */

@@ -36,13 +36,13 @@ let login: Promise<Environment> | undefined
 
 /** The environment of an agent's commands. */
 export async function commandEnvironment(): Promise<Environment> {
-  return mergeEnvironments({ ...ownSources(), login: await profileEnvironment() })
+  return mergeEnvironments({ ...ownSources(), login: await missedLoginEnvironment() })
 }
 
-/** What the user's profile sets, if this process has missed it. The login shell is asked only once. */
-export function profileEnvironment(): Promise<Environment> {
+/** What the user's login shell sets, if this process has missed it. The shell is asked only once. */
+export function missedLoginEnvironment(): Promise<Environment> {
   const sources = ownSources()
-  // A terminal has already run the user's profile, and a second interactive shell would fight for it.
+  // A terminal has already run the shell's start-up files, and a second interactive shell would fight for it.
   const needless =
     sources.windows || (chosenEntries(pathOf(sources.caller, sources)).length > 0 && hasTerminal())
   login ??= needless ? Promise.resolve({}) : loginEnvironment()
@@ -62,8 +62,8 @@ export function mergeEnvironments(sources: Sources): Environment {
   const chosen = chosenEntries(callerPath)
   // shell-env reads a line at a time, so it cuts a value of several lines and invents names from the rest.
   const sound = Object.entries(login).filter(([name]) => /^\w+$/.test(name) && !caller[name]?.includes('\n'))
-  const profile = Object.fromEntries(sound)
-  const merged = chosen.length > 0 ? { ...profile, ...caller } : { ...caller, ...profile }
+  const ofLogin = Object.fromEntries(sound)
+  const merged = chosen.length > 0 ? { ...ofLogin, ...caller } : { ...caller, ...ofLogin }
   if (caller.NODE_ENV_ELECTRON_VITE) merged.NODE_ENV = undefined
   const kept = Object.entries(merged).filter(
     ([name, value]) => value !== undefined && !OURS.test(name) && !isPath(name, windows),

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs'
 import { FlotillaError } from '../../../shared/errors.ts'
 import type { Job } from '../../../shared/events.ts'
+import { unlessAborted } from '../../base/waiting.ts'
 import type { Enclose, Enclosure, Finding } from './enclosure.ts'
 import { commandEnvironment } from './environment.ts'
 import { CommandOutput } from './output.ts'
 import { startPosixTree } from './posix-tree.ts'
 import type { Launch, ProcessTree } from './process-tree.ts'
-import { unlessAborted } from './waiting.ts'
 import { startWindowsTree } from './windows-tree.ts'
 
 const MAX_ENDED_JOBS = 20

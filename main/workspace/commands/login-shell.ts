@@ -16,7 +16,7 @@ export function hasTerminal(): boolean {
   }
 }
 
-/** What the user's profile sets, or nothing if no shell says in time. */
+/** What the user's login shell sets, or nothing if no shell says in time. */
 export async function loginEnvironment(timeoutMs = TIMEOUT_MS): Promise<Record<string, string>> {
   const deadline = AbortSignal.timeout(timeoutMs)
   for (const shell of new Set([process.env.SHELL || accountShell(), '/bin/bash'])) {
@@ -35,7 +35,7 @@ function accountShell(): string | null {
   }
 }
 
-/** shell-env has no timeout and hides its process, which a profile can hold open for ever. */
+/** shell-env has no timeout and hides its process, which a start-up file can hold open for ever. */
 async function askShell(shell: string, deadline: AbortSignal): Promise<Record<string, string>> {
   const spawned: ChildProcess[] = []
   const note = (message: unknown): void => void spawned.push((message as { process: ChildProcess }).process)
@@ -48,7 +48,7 @@ async function askShell(shell: string, deadline: AbortSignal): Promise<Record<st
   const late = Promise.withResolvers<never>()
   const giveUp = (): void => late.reject(deadline.reason)
   deadline.addEventListener('abort', giveUp)
-  // A profile may prompt, or start a program that keeps the shell's output open.
+  // A start-up file may prompt, or start a program that keeps the shell's output open.
   child?.stdin?.end()
   child?.once('exit', () => {
     const endOutputs = (): void => {

@@ -1,6 +1,7 @@
 import { lstat } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { HISTORY_LIMITS, type PathChange, type Version } from '../../../shared/review.ts'
+import { formatNumber } from '../../../shared/wording.ts'
 import { causeOf } from '../file-errors.ts'
 import { realPath } from '../paths.ts'
 import { attribute, type Suspect } from './attribution.ts'
@@ -17,8 +18,7 @@ export interface Watcher extends Suspect {
 
 /** A folder that was too large is not looked through again for this long. */
 const TOO_LARGE_MS = 10 * 60_000
-const number = (value: number): string => value.toLocaleString('en-US')
-const TOO_LARGE = `What commands changed is not recorded: the folder holds over ${number(HISTORY_LIMITS.entries)} files that are not ignored.`
+const TOO_LARGE = `What commands changed is not recorded: the folder holds over ${formatNumber(HISTORY_LIMITS.entries)} files that are not ignored.`
 
 export function gapOf(error: unknown): string {
   return error instanceof TooManyFiles ? TOO_LARGE : `A change may not be recorded: ${causeOf(error)}.`
@@ -113,7 +113,7 @@ export class Watch {
     await this.secure(kept)
     const gap =
       kept.length < changes.length &&
-      `A command changed ${number(changes.length)} files, and only ${number(kept.length)} of them are recorded.`
+      `A command changed ${formatNumber(changes.length)} files, and only ${formatNumber(kept.length)} of them are recorded.`
     for (const [watcher, share] of shares)
       if (share.changes.length + share.folders.length > 0) watcher.record({ ...share, ...(gap && { gap }) })
   }

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { hookEntries } from '../../../main/extensions/hooks/entries.ts'
+import { hookEntries } from '../../../main/fleet/hooks/entries.ts'
 import { lastResult } from '../../../main/fleet/task-result.ts'
 import { HOOK_EVENTS } from '../../../shared/hooks.ts'
 import { applyToTranscript, type TranscriptItem } from '../../../shared/transcript.ts'

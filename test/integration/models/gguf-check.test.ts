@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { afterAll, beforeEach, expect, it } from 'vitest'
-import { checkGguf } from '../../../main/models/gguf-check.ts'
-import { GgufCursor } from '../../../main/models/gguf-cursor.ts'
-import { readGgufHeader } from '../../../main/models/gguf-header.ts'
+import { checkGguf } from '../../../main/gguf/check.ts'
+import { GgufCursor } from '../../../main/gguf/cursor.ts'
+import { readGgufHeader } from '../../../main/gguf/header.ts'
 import { assets } from '../../support/assets.ts'
 
 const dir = mkdtempSync(join(tmpdir(), 'flotilla-gguf-'))

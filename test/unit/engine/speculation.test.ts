@@ -4,7 +4,7 @@ import { endsInFreeString, freeArguments } from '../../../main/engine/local/spec
 import { lookUp, sourcesOf } from '../../../main/engine/local/speculation/lookup.ts'
 import { Payoff } from '../../../main/engine/local/speculation/payoff.ts'
 import { jsonEscaped } from '../../../main/engine/profiles/json-call.ts'
-import { TOOL_SPECS } from '../../../main/tools/toolbox.ts'
+import { TOOL_SPECS } from '../../../main/tools/built-in.ts'
 
 const bytes = (text: string) => Buffer.from(text).toString('latin1')
 

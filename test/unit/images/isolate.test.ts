@@ -17,7 +17,7 @@ function isAlive(pid: number): boolean {
 }
 
 describe('an isolate', { timeout: 60_000 }, () => {
-  test('stops a job at its time, its memory or its signal, and runs the next', async () => {
+  test('stops a routine at its time, its memory or its signal, and runs the next', async () => {
     await expect(runIsolated('decode-image', large, { doing, timeoutMs: 1 })).rejects.toThrow(
       'Decoding a.png took over 0.001 s, and was stopped.',
     )

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, expect, it } from 'vitest'
-import { checkGguf } from '../../../main/models/gguf-check.ts'
+import { checkGguf } from '../../../main/gguf/check.ts'
 import { smallGguf } from '../../support/small-gguf.ts'
 
 const dir = mkdtempSync(join(tmpdir(), 'Модели flotilla '))

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { estimateFit, weightsFit } from '../../../main/models/estimate-fit.ts'
 import { gpuMemory } from '../../../main/models/gpu-memory.ts'
-import { adoptProfileVariables } from '../../../main/models/profile-variables.ts'
+import { adoptLoginVariables } from '../../../main/models/login-variables.ts'
 import { shelf } from './shelf.ts'
 
 const GB = 2 ** 30
@@ -40,7 +40,7 @@ it("takes the library's variables from the profile, and none that the app was st
     https_proxy: 'other',
     NODE_OPTIONS: '-x',
   })
-  expect([await adoptProfileVariables(profile, own), await adoptProfileVariables(profile, own)]).toEqual([
+  expect([await adoptLoginVariables(profile, own), await adoptLoginVariables(profile, own)]).toEqual([
     true,
     false,
   ])

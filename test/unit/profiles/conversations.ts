@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { ChatTemplate } from '../../../main/engine/profiles/chat-template.ts'
 import type { Profile } from '../../../main/engine/profiles/profile.ts'
 import { selectProfile } from '../../../main/engine/profiles/select.ts'
-import { TOOL_SPECS } from '../../../main/tools/toolbox.ts'
+import { TOOL_SPECS } from '../../../main/tools/built-in.ts'
 import type { Frame, Message, ToolCall } from '../../../shared/messages.ts'
 import { assets } from '../../support/assets.ts'
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { bucketNote, REPEATED_TEXT_NOTE } from '../../../main/kernel/notes.ts'
-import { TOOL_SPECS } from '../../../main/tools/toolbox.ts'
+import { TOOL_SPECS } from '../../../main/tools/built-in.ts'
 import type { Message, ToolResult } from '../../../shared/messages.ts'
 import { frame, load, profileOf, reply, user } from './conversations.ts'
 

@@ -4,7 +4,7 @@ import { CUT_OFF_CALL } from '../../../main/engine/engine.ts'
 import { AnswerParser } from '../../../main/engine/profiles/answer-parser.ts'
 import { spacedJson } from '../../../main/engine/profiles/json-call.ts'
 import { TaggedParser } from '../../../main/engine/profiles/tagged-parser.ts'
-import { TOOL_SPECS } from '../../../main/tools/toolbox.ts'
+import { TOOL_SPECS } from '../../../main/tools/built-in.ts'
 import type { JsonObject } from '../../../shared/messages.ts'
 import { callsWith, chunked, madeOf, PLAIN, parse, prose, RUNS, sizes } from './replies.ts'
 

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { exampleMessages } from '../../../main/engine/profiles/generic-example.ts'
-import { TOOL_SPECS } from '../../../main/tools/toolbox.ts'
+import { TOOL_SPECS } from '../../../main/tools/built-in.ts'
 import type { JsonObject, Message } from '../../../shared/messages.ts'
 import { ASK, folder, frame, load, profileOf, promptOf, READ, reply, result, user } from './conversations.ts'
 

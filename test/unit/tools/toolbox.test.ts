@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { TOOL_SPECS } from '../../../main/tools/toolbox.ts'
+import { TOOL_SPECS } from '../../../main/tools/built-in.ts'
 import type { JsonObject } from '../../../shared/messages.ts'
 import { createBench } from './bench.ts'
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { withheld } from '../../../main/engine/profiles/generic-guidance.ts'
-import { inkOf } from '../../../main/images/ink.ts'
 import { type Circumstances, planVision } from '../../../main/images/vision/plan.ts'
+import { inkOf } from '../../../main/ocr/ink.ts'
 import type { Message } from '../../../shared/messages.ts'
 
 const model = (name: string, gb: number) => ({

@@ -1,8 +1,9 @@
 /** What has been measured of flash attention on one model, device and count of threads. */
-import { createHash } from 'node:crypto'
+
 import { readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { sha256 } from '../../../base/bytes.ts'
 
 /** Milliseconds for each token: of a long stretch of prompt, of a short one, and of a reply. */
 const costsSchema = z.object({
@@ -23,7 +24,7 @@ const TIE = 0.03
 const STALE_MS = 7 * 24 * 60 * 60_000
 
 export function trialsFile(folder: string, device: string, threads: number): string {
-  const key = createHash('sha256').update(`${device} ${threads}`).digest('hex').slice(0, 12)
+  const key = sha256(`${device} ${threads}`).slice(0, 12)
   return join(folder, `flash-${key}.json`)
 }
 

@@ -61,7 +61,9 @@ export function sweepStateFiles(root: string, isStored: (key: string) => boolean
 export function removeStateFile(path: string): void {
   try {
     rmSync(path, { force: true })
-  } catch {}
+  } catch {
+    // It is only a cache, and a later sweep takes it.
+  }
 }
 
 export async function checksumOf(path: string): Promise<string> {

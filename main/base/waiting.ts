@@ -18,7 +18,7 @@ export async function unlessAborted<Value>(work: Promise<Value>, signal: AbortSi
 export async function within<Value>(work: Promise<Value>, ms: number): Promise<Value | 'late'> {
   const late = Promise.withResolvers<'late'>()
   // Unreferenced, since an abort can leave this wait behind.
-  const timer = setTimeout(late.resolve, Math.min(ms, MAX_TIMER_MS), 'late').unref()
+  const timer = setTimeout(late.resolve, Math.min(Math.max(ms, 0), MAX_TIMER_MS), 'late').unref()
   try {
     return await Promise.race([work, late.promise])
   } finally {

@@ -1,10 +1,10 @@
 import { messageOf } from '../../shared/errors.ts'
 import type { CheckRun, DoneCheck } from '../../shared/limits.ts'
 import type { Confinement } from '../../shared/sandbox.ts'
+import { within } from '../base/waiting.ts'
 import type { CheckContext } from '../kernel/toolbox.ts'
-import { clipped, STOP_WAIT_MS, watch } from '../tools/command-report.ts'
 import type { RunningCommand } from '../workspace/commands/jobs.ts'
-import { within } from '../workspace/commands/waiting.ts'
+import { clipped, STOP_WAIT_MS, watch } from './command-report.ts'
 
 /** Runs a done check to its end, and leaves nothing of it running. It never rejects. */
 export async function runCheck(

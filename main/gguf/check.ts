@@ -1,10 +1,12 @@
 /** llama.cpp's own reader accepts a cut-off file and can spin on a corrupt one, so this looks first. */
+
 import { type FileHandle, open, stat } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
-import { formatBytes } from './format-bytes.ts'
-import { CorruptHeader, GgufCursor, ShortHeader } from './gguf-cursor.ts'
-import { type GgufHeader, readGgufHeader } from './gguf-header.ts'
+import { formatBytes } from '../base/format-bytes.ts'
+import { hasCode } from '../workspace/file-errors.ts'
+import { CorruptHeader, GgufCursor, ShortHeader } from './cursor.ts'
+import { type GgufHeader, readGgufHeader } from './header.ts'
 
 const AGAIN = 'Download it again.'
 
@@ -69,9 +71,8 @@ async function checkFile(path: string, whenMissing: string): Promise<GgufHeader>
     if (error instanceof ShortHeader) throw unusable(path, `is cut off: it ends inside its header. ${AGAIN}`)
     if (error instanceof CorruptHeader)
       throw unusable(path, `has a corrupt header: ${error.message}. ${AGAIN}`)
-    const { code } = error as NodeJS.ErrnoException
-    if (code === 'ENOENT' || code === 'ENOTDIR') throw unusable(path, whenMissing)
-    if (code === 'EACCES' || code === 'EPERM')
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) throw unusable(path, whenMissing)
+    if (hasCode(error, 'EACCES', 'EPERM'))
       throw unusable(path, 'cannot be read: permission is denied. Give your user read access to it.')
     throw unusable(path, `cannot be read: ${messageOf(error)}`)
   }

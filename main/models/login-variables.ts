@@ -1,15 +1,15 @@
-import { type Environment, profileEnvironment } from '../workspace/commands/environment.ts'
+import { type Environment, missedLoginEnvironment } from '../workspace/commands/environment.ts'
 
 /** Those that say where models are, and how the hub is reached. */
 const WANTED =
   /^(HF_(TOKEN|ENDPOINT|HOME|HUB_CACHE)|OLLAMA_MODELS|LLAMA_CACHE|(HTTPS?|NO)_PROXY|(https?|no)_proxy)$/
 
-/** A dock starts the app without the user's profile. What the app was started with wins. True if any was taken. */
-export async function adoptProfileVariables(
-  profile: Promise<Environment> = profileEnvironment(),
+/** A dock starts the app without the user's login shell. What the app was started with wins. True if any was taken. */
+export async function adoptLoginVariables(
+  login: Promise<Environment> = missedLoginEnvironment(),
   own: Environment = process.env,
 ): Promise<boolean> {
-  const missing = Object.entries(await profile).filter(
+  const missing = Object.entries(await login).filter(
     ([name, value]) =>
       WANTED.test(name) && value && (own[name.toUpperCase()] ?? own[name.toLowerCase()]) === undefined,
   )

@@ -3,11 +3,11 @@ import { homedir } from 'node:os'
 import { messageOf } from '../../../shared/errors.ts'
 import { DEFAULT_TIMEOUT_SECS, type HookRun } from '../../../shared/hooks.ts'
 import { estimateTokens } from '../../../shared/tokens.ts'
-import { modeOf } from '../../fleet/permissions.ts'
-import type { Session } from '../../fleet/session.ts'
-import type { LoadedHook } from '../loadout.ts'
-import { readAnswer, type Wish } from './answer.ts'
-import { runHookCommand } from './process.ts'
+import { readAnswer, type Wish } from '../../extensions/hooks/answer.ts'
+import { runHookCommand } from '../../extensions/hooks/process.ts'
+import type { LoadedHook } from '../../extensions/loadout.ts'
+import { modeOf } from '../permissions.ts'
+import type { Session } from '../session.ts'
 
 export const RUNS_KEPT = 5
 const PROGRESS_LOG_MS = 60_000

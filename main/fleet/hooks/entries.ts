@@ -2,11 +2,11 @@
 import { join } from 'node:path'
 import type { HookEntry } from '../../../shared/hooks.ts'
 import { describeWhen, type Hook } from '../../../shared/hooks.ts'
-import type { Session } from '../../fleet/session.ts'
-import { installedNames } from '../bundles/install.ts'
-import { loadInstalled, projectBundles } from '../bundles/load.ts'
-import { bundleHooks, projectHooks } from '../loadout.ts'
-import { trustOf } from '../trust.ts'
+import { installedNames } from '../../extensions/bundles/install.ts'
+import { loadInstalled, projectBundles } from '../../extensions/bundles/load.ts'
+import { bundleHooks, projectHooks } from '../../extensions/loadout.ts'
+import { trustOf } from '../../extensions/trust.ts'
+import type { Session } from '../session.ts'
 import { RUNS_KEPT, runsOf } from './runner.ts'
 
 type Origin = Pick<HookEntry, 'scope' | 'source' | 'state' | 'bundle'>

@@ -1,4 +1,4 @@
-/** Text from an image, by Tesseract. It takes seconds of processor, so it is called only inside an isolate's job. */
+/** Text from an image, by Tesseract. It takes seconds of processor, so it is called only inside an isolate's routine. */
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import type { Line, Worker } from 'tesseract.js'

@@ -1,10 +1,10 @@
-/** The isolate's jobs for documents. Each loads only the parser that it needs. */
+/** The isolate's routines for documents. Each loads only the parser that it needs. */
 import { readFile, stat } from 'node:fs/promises'
 import { extname } from 'node:path'
 import type { DocumentAttachment } from '../../shared/attachments.ts'
 import { PART_NAMES, type QueryView } from '../../shared/documents.ts'
-import type { JobContext } from '../isolate/protocol.ts'
-import { counted } from '../tools/wording.ts'
+import { counted } from '../../shared/wording.ts'
+import type { RoutineContext } from '../isolate/protocol.ts'
 import { countLines } from '../workspace/line-ends.ts'
 import { type Content, SCANNED_CHARS, type Source } from './content.ts'
 import { readContent } from './open.ts'
@@ -19,13 +19,13 @@ async function bytesOf({ path, name }: Source): Promise<Buffer> {
   return readFile(path)
 }
 
-export async function parseDocument(source: Source, { progress }: JobContext): Promise<Content> {
+export async function parseDocument(source: Source, { progress }: RoutineContext): Promise<Content> {
   return readContent(source.name, await bytesOf(source), (done, total) => progress({ done, total }))
 }
 
 export async function summariseDocument(
   { name, bytes }: { name: string; bytes: Uint8Array },
-  { progress }: JobContext,
+  { progress }: RoutineContext,
 ): Promise<Pick<DocumentAttachment, 'format' | 'summary' | 'short'>> {
   const { format, parts } = await readContent(name, Buffer.from(bytes), (done, total) =>
     progress({ done, total }),
@@ -43,7 +43,7 @@ export async function summariseDocument(
 
 export async function recognisePage({ page, ...source }: Source & { page: number }): Promise<string> {
   const { picturesOf } = await import('./pdf.ts')
-  const { recognise } = await import('../images/ocr.ts')
+  const { recognise } = await import('../ocr/recognise.ts')
   const texts: string[] = []
   for (const picture of await picturesOf(source.name, await bytesOf(source), page))
     texts.push(await recognise(picture))

@@ -1,18 +1,21 @@
 /** From a model's call to a server's tool, which then passes the same guardrails as any other. */
-import { FlotillaError } from '../../../shared/errors.ts'
-import { MCP_CALL, MCP_SCHEMA, splitMcpName } from '../../../shared/mcp.ts'
-import type { JsonObject, ToolCall, ToolResult, ToolSpec } from '../../../shared/messages.ts'
-import { isObject } from '../../engine/profiles/json-call.ts'
-import { parametersOf } from '../../engine/profiles/parameters.ts'
-import { looseName } from '../../tools/arguments.ts'
-import type { FurtherTools } from '../../tools/further.ts'
-import type { Step, ToolContext } from '../../tools/tool.ts'
-import { counted, oneLine } from '../../tools/wording.ts'
-import { meantBy } from './names.ts'
-import { resultOf } from './result.ts'
-import { fitted } from './schema.ts'
-import type { Server, ServerTool } from './server.ts'
-import type { Known } from './servers.ts'
+
+import { FlotillaError } from '../../shared/errors.ts'
+import { MCP_CALL, MCP_SCHEMA, splitMcpName } from '../../shared/mcp.ts'
+import type { JsonObject, ToolCall, ToolResult, ToolSpec } from '../../shared/messages.ts'
+import { counted } from '../../shared/wording.ts'
+import { isObject } from '../engine/profiles/json-call.ts'
+import { parametersOf } from '../engine/profiles/parameters.ts'
+import { meantBy } from '../extensions/mcp/names.ts'
+import { resultOf } from '../extensions/mcp/result.ts'
+import { fitted } from '../extensions/mcp/schema.ts'
+import type { Server, ServerTool } from '../extensions/mcp/server.ts'
+import type { Known } from '../extensions/mcp/servers.ts'
+import { invalid } from '../guardrails/approval.ts'
+import { oneLine } from '../workspace/excerpt.ts'
+import { looseName } from './arguments.ts'
+import type { FurtherTools } from './further.ts'
+import type { Step, ToolContext } from './tool.ts'
 
 export interface McpSession {
   /** The MCP tools of the session's frame. */
@@ -23,7 +26,6 @@ export interface McpSession {
 
 const ANY_OBJECT = { type: 'object' }
 
-const invalid = (text: string): ToolResult => ({ status: 'invalid', text, summary: 'invalid call' })
 const schemaText = ({ name, description, parameters }: ToolSpec): string =>
   `${name}: ${description}\nArguments: ${JSON.stringify(parameters)}`
 

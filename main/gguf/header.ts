@@ -1,4 +1,4 @@
-import { CorruptHeader, type GgufCursor } from './gguf-cursor.ts'
+import { CorruptHeader, type GgufCursor } from './cursor.ts'
 
 export interface GgufHeader {
   /** The few entries that say what the file is, and how much memory it takes. */
