@@ -1,16 +1,21 @@
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
-import { backUp, clearScratch } from './backups.ts'
-import { databasePath, diagnose, StoreError, writeFault } from './faults.ts'
+import { backUp, backupPath, clearScratch } from './backups.ts'
+import { damaged, databasePath, diagnose, StoreError, writeFault } from './faults.ts'
 import { MIGRATIONS } from './migrations/index.ts'
 
 export type Database = Sqlite.Database
 
 /** Opens the database for the folder's owner, and brings it to this version. */
 export function openDatabase(dataDir: string, migrations: readonly string[] = MIGRATIONS): Database {
+  // Starting empty would sweep away the attachments of the sessions that the backup can bring back.
+  if (!statSync(databasePath(dataDir), { throwIfNoEntry: false })?.size && backupPath(dataDir) !== null)
+    throw damaged(dataDir, 'it is empty or gone, and there is a backup')
   return opened(dataDir, databasePath(dataDir), {}, (db) => {
     const format = checkedFormat(db, migrations.length)
+    if (format < 1 && db.prepare('SELECT 1 FROM sqlite_schema').get())
+      throw damaged(dataDir, 'its header names no format')
     db.pragma('journal_mode = WAL')
     // A commit survives a power cut, so a prompt that was shown as sent is never lost.
     db.pragma('synchronous = FULL')

@@ -38,13 +38,7 @@ export function diagnose(error: unknown, dataDir: string): StoreError | null {
   if (error instanceof StoreError) return error
   const code = error instanceof Sqlite.SqliteError ? error.code : ''
   const garbled = error instanceof UnreadableRecord || (code && messageOf(error) === 'malformed JSON')
-  if (garbled || /^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
-    return new StoreError(
-      'damaged',
-      `The database is damaged: ${databasePath(dataDir)} cannot be read (${messageOf(error)}). Repair it in the app, or with "flotilla repair".`,
-      error,
-    )
-  }
+  if (garbled || /^SQLITE_(CORRUPT|NOTADB)/.test(code)) return damaged(dataDir, messageOf(error), error)
   if (code === 'SQLITE_FULL') return full(dataDir, error)
   // SQLite has the same few codes for a full disk, a read-only one and a failing one.
   if (/^SQLITE_(IOERR|CANTOPEN|READONLY|PERM)/.test(code))
@@ -72,6 +66,14 @@ export function folderFault(dataDir: string): StoreError | null {
   } catch (error) {
     return writeFault(error, dataDir)
   }
+}
+
+export function damaged(dataDir: string, why: string, cause?: unknown): StoreError {
+  return new StoreError(
+    'damaged',
+    `The database is damaged: ${databasePath(dataDir)} cannot be read (${why}). Repair it in the app, or with "flotilla repair".`,
+    cause,
+  )
 }
 
 function full(dataDir: string, cause: unknown): StoreError {

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
 import type { SessionState } from '../../shared/session-state.ts'
+import { counted } from '../../shared/wording.ts'
 import {
   backUp,
   backupPath,
@@ -34,7 +35,7 @@ export function isSound(dataDir: string): boolean {
   let db: Database | undefined
   try {
     db = new Sqlite(databasePath(dataDir), { readonly: true })
-    checkedFormat(db)
+    if (checkedFormat(db) < 1) return false
     const garbled = db.prepare(
       `SELECT 1 FROM events WHERE NOT json_valid(data)
        UNION ALL SELECT 1 FROM sessions WHERE NOT json_valid(state) OR NOT json_valid(comments)
@@ -77,16 +78,15 @@ export function repairDatabase(dataDir: string): Repair {
 
 /** In paragraphs. */
 export function describeRepair({ sessions, partial, eventsLost, usedBackup, setAside }: Repair): string[] {
-  const count = (number: number): string => `${number} ${number === 1 ? 'session' : 'sessions'}`
   const sentences = [
     sessions === 0
       ? 'No session could be read, so the new database is empty.'
-      : `${count(sessions)} recovered.`,
+      : `${counted(sessions, 'session')} recovered.`,
     sessions > 0 && !eventsLost && partial === 0 && 'No message was lost.',
-    partial > 0 && `${count(partial)} lost a part, which the transcript says.`,
+    partial > 0 && `${counted(partial, 'session')} lost a part. A line in the transcript says so.`,
     usedBackup && 'The backup filled in what it could.',
     sessions > 0 && eventsLost && 'Sessions of which nothing could be read are missing.',
-    'Settings, models and the files of your projects are untouched.',
+    'config.yaml, models and the files of your projects are untouched.',
   ]
   return [
     sentences.filter(Boolean).join(' '),

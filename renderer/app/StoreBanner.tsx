@@ -29,8 +29,8 @@ function Banner({ fault, dataDir }: StoreProblem): ReactNode {
         <ErrorText error={`${FAULT_TITLES[fault]}.${tried ? ' Trying again did not help.' : ''}`} />
         <p className="hint">
           {damaged
-            ? 'Some of it cannot be read. A repair recovers all that can.'
-            : `Nothing can be saved. ${step}: what you type is kept while Flotilla is open.`}
+            ? 'Part of it cannot be read. A repair keeps all the rest.'
+            : `${step}. Until then nothing is saved, and what you type is kept only while Flotilla is open.`}
         </p>
       </div>
       <Button look="quiet" title={dataDir} onClick={() => act({ type: 'store.show-folder' })}>

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { expect, test } from 'vitest'
 import type { ParsedCall } from '../../../main/engine/engine.ts'
+import { attendTask } from '../../../main/handover/attend.ts'
 import { applyToSession, EMPTY_SESSION } from '../../../shared/session-state.ts'
 import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
 import { calling, NEVER } from '../../support/scripted-engine.ts'
@@ -139,4 +140,26 @@ test('bad input starts nothing, and a project that has gone fails by name', asyn
   expect(await settled(fleet, session)).toMatchObject({
     error: { message: `The project folder ${project} does not exist.` },
   })
+})
+
+test('a command whose prompt waits behind a task that the disk ends is told, and the prompt runs later', async () => {
+  const gate = Promise.withResolvers<void>()
+  const { fleet, db, store, start } = scriptedFleet([
+    { text: 'Cut.', hold: gate.promise },
+    { text: 'Later.' },
+  ])
+  const session = start('Go')
+  await until(fleet, () => session.log.state.openCall)
+  const told = Promise.withResolvers<string>()
+  attendTask(
+    fleet,
+    { session: session.id, text: 'Waiting', settings: {} },
+    { alone: false, update: (update) => update.type === 'refused' && told.resolve(update.error.message) },
+  )
+  db.pragma('query_only = ON')
+  gate.resolve()
+  expect(await told.promise).toMatch(/cannot be written.* The prompt stays queued/)
+  db.pragma('query_only = OFF')
+  store.health.retry()
+  expect(await settled(fleet, session)).toEqual({ outcome: 'completed' })
 })

@@ -9,8 +9,8 @@ import { databasePath } from '../../../main/store/faults.ts'
 import { takeOwnership } from '../../../main/store/owner.ts'
 import { isSound, repairDatabase } from '../../../main/store/repair.ts'
 import { garble, overwritePages, PAGE, pagesOf } from '../../support/damage.ts'
-import { eventsOf, messagesOf, settled } from '../../support/follow.ts'
-import { calling } from '../../support/scripted-engine.ts'
+import { eventsOf, messagesOf, settled, until } from '../../support/follow.ts'
+import { calling, NEVER } from '../../support/scripted-engine.ts'
 import { scriptedFleet } from '../../support/scripted-fleet.ts'
 
 const NAMES = ['walrus', 'heron', 'badger']
@@ -109,6 +109,33 @@ test('a repair keeps both sides of a hole in a log, says so, and never gives the
   expect(bench.engine.heard('More')[0]?.messages).toHaveLength(1)
 })
 
+test('a header that has lost its format is damage, and no new database', async () => {
+  const { dataDir, contents, repairAfter } = await threeSessions()
+  const before = contents()
+  await repairAfter(() => {
+    openDatabase(dataDir).exec('PRAGMA user_version = 0').close()
+    expect(() => openDatabase(dataDir)).toThrow('The database is damaged')
+  })
+  expect(contents()).toEqual(before)
+})
+
+test('a session that was running at a crash, and whose log is garbled, does not stop the start', async () => {
+  const { bench, dataDir, ids } = await threeSessions()
+  bench.engine.reply = () => ({ hold: NEVER })
+  const running = bench.fleet.get(ids[1])
+  running.tasks.send('Garble me')
+  await until(bench.fleet, () => running.log.state.openCall)
+  bench.db.close()
+  garble(dataDir, 'Garble me')
+  await bench.crash()
+  expect(bench.fleet.rows().map(({ mark, busy }) => [mark, busy])).toEqual([
+    ['unseen', false],
+    ['failed', false],
+    ['unseen', false],
+  ])
+  expect(bench.store.health.problem?.fault).toBe('damaged')
+})
+
 test('a garbled state is folded again from the log, with no repair', async () => {
   const { bench, dataDir, contents } = await threeSessions()
   const before = contents()
@@ -131,12 +158,17 @@ test('a session whose state and log are both garbled is a row that says so, besi
 
 test.each([
   ['is no database at all', (path: string) => writeFileSync(path, 'No database. '.repeat(999))],
+  ['is empty', (path: string) => truncateSync(path)],
   ['is gone', (path: string) => rmSync(path)],
 ])('when the file %s, a repair restores the backup', async (_, damage) => {
   const { bench, dataDir, contents, repairAfter } = await threeSessions()
   const before = contents()
   backUp(bench.db, dataDir)
-  expect(await repairAfter(() => damage(databasePath(dataDir)))).toMatchObject({ usedBackup: true })
+  const repair = await repairAfter(() => {
+    damage(databasePath(dataDir))
+    expect(() => openDatabase(dataDir)).toThrow('The database is damaged')
+  })
+  expect(repair).toMatchObject({ usedBackup: true })
   expect(contents()).toEqual(before)
 })
 
