@@ -2,6 +2,7 @@ import './api.css'
 import { Eye, EyeOff, RefreshCw } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { ApiDay, ApiFailure, ApiStatus } from '../../shared/api.ts'
+import { formatInstant } from '../limits/instants.ts'
 import { SettingField } from '../settings/SettingField.tsx'
 import { useApp } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
@@ -137,7 +138,7 @@ function Activity({ today, failures }: { today: ApiDay; failures: ApiFailure[] }
             <li key={index}>
               <span className="tag">{status}</span>
               <span className="grow">{message}</span>
-              <time className="hint">{new Date(at).toLocaleTimeString([], { timeStyle: 'short' })}</time>
+              <time className="hint">{formatInstant(at)}</time>
             </li>
           ))}
         </ul>

@@ -47,7 +47,7 @@ function commandsFor(session: string | null, query: string): Suggestion[] {
     .filter(({ slash }) => slash?.startsWith(wanted))
     .map((command) => {
       const { slash, icon, label, argument, shortcut } = command
-      const hint = argument ? `[${argument}]` : label
+      const hint = argument ? `${label} [${argument}]` : label
       return { text: `/${slash}`, icon, name: `/${slash}`, hint, shortcut, command }
     })
 }

@@ -90,20 +90,15 @@ export function NewSessionMemory({ project, choices, onChange }: NewProps): Reac
   return (
     <Popover.Root>
       <Popover.Trigger asChild>
-        <Button
-          look="quiet"
-          className="memory-button"
-          aria-label={`Memories: ${count}`}
-          title="Memories for this session"
-        >
-          <Bookmark size={14} /> {count}
+        <Button look="quiet" className="memory-button" title="Memories for this session">
+          <Bookmark size={14} /> Memories: {count}
         </Button>
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content
           className="menu memory-popover"
           aria-label="Memories for this session"
-          align="end"
+          align="start"
           sideOffset={4}
           collisionPadding={8}
         >

@@ -125,7 +125,7 @@ function Holdings({ name, holds }: Pick<BundleEntry, 'name' | 'holds'>): ReactNo
   return (
     <details className="hook-details">
       <summary>
-        <ChevronRight className="hook-chevron" size={12} /> What it holds
+        <ChevronRight className="chevron" size={12} /> What it holds
       </summary>
       <Runnables label={`What ${name} holds`} runs={holds} />
     </details>

@@ -15,7 +15,7 @@ import { useExtensionsRevision } from './revision.ts'
 import { TrustedProjects } from './TrustedProjects.tsx'
 import { TrustNotice } from './TrustNotice.tsx'
 
-const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' })
+const TIME = new Intl.DateTimeFormat('en-US', { timeStyle: 'medium', hourCycle: 'h23' })
 
 export function HooksPage(): ReactNode {
   const project = useExtensionProject()
@@ -108,7 +108,7 @@ function Runs({ runs }: { runs: HookRun[] }): ReactNode {
   return (
     <details className="hook-details">
       <summary>
-        <ChevronRight className="hook-chevron" size={12} /> Recent runs
+        <ChevronRight className="chevron" size={12} /> Recent runs
       </summary>
       <ul className="hook-runs hint">
         {runs.map(({ at, ms, session, actions, error }) => (

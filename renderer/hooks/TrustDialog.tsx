@@ -103,7 +103,7 @@ function TrustedFile({ site, file }: { site: Site; file: TrustView['files'][numb
   return (
     <details className="hook-details trust-file" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <ChevronRight className="hook-chevron" size={12} />
+        <ChevronRight className="chevron" size={12} />
         <code>{revealHidden(file.path)}</code>
         {file.change && <span className="tag">{file.change}</span>}
       </summary>

@@ -8,6 +8,7 @@ import { Changes } from '../review/Changes.tsx'
 import { showInspector } from '../store/actions.ts'
 import { useApp, useStore } from '../store/store.ts'
 import { plural } from '../ui/format.ts'
+import { TabList } from '../ui/TabList.tsx'
 import { Calls } from './Calls.tsx'
 import { Children } from './Children.tsx'
 import { Figure } from './Figure.tsx'
@@ -28,11 +29,11 @@ export function Inspector({ session }: { session: string }): ReactNode {
     >
       <aside className="inspector" aria-label="Inspector">
         <div className="bar">
-          <Tabs.List className="inspector-tabs" aria-label="Inspector">
+          <TabList className="inspector-tabs" aria-label="Inspector">
             <Tabs.Trigger value="status">Status</Tabs.Trigger>
             <Tabs.Trigger value="changes">Changes</Tabs.Trigger>
             <Tabs.Trigger value="calls">Calls</Tabs.Trigger>
-          </Tabs.List>
+          </TabList>
         </div>
         <Tabs.Content value="status" className="inspector-body">
           {state && (

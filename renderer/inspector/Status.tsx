@@ -69,9 +69,7 @@ function Task({ state, status }: { state: SessionState; status: SessionStatus })
           title="Input and output of the whole session. Kept is the share of the input that was not read again."
         />
       </dl>
-      {tokens.unreported_calls > 0 && (
-        <p className="hint">{describeUncounted(tokens.unreported_calls, onEndpoint)}</p>
-      )}
+      {tokens.unreported_calls > 0 && <p className="hint">{describeUncounted(tokens, onEndpoint)}</p>}
       <dl>
         <Figure name="Speed" value={speed} />
       </dl>
@@ -95,7 +93,7 @@ function Finishing({ state, report }: { state: SessionState; report: StatusRepor
           <p className="inspector-check" title={command}>
             {ran && <CheckIcon run={ran.run} />} <code className="truncate">{command}</code>
           </p>
-          {failedTrial && <p className="hint">Failed when tried, {formatInstant(failedTrial.at)}</p>}
+          {failedTrial && !ran && <p className="hint">Failed when tried, {formatInstant(failedTrial.at)}</p>}
         </>
       )}
       <dl>

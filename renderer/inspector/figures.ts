@@ -38,9 +38,12 @@ export function describeTokens({ input, cached, output }: StatusReport['tokens']
 }
 
 /** Tokens are counted as a turn ends, and some servers never count them. */
-export function describeUncounted(turns: number, onEndpoint: boolean): string {
-  const why = onEndpoint ? 'cut short, or not counted by the server' : 'cut short'
-  return `Leaves out ${plural(turns, 'turn')} that ${turns === 1 ? 'was' : 'were'} ${why}.`
+export function describeUncounted(
+  { input, unreported_calls: turns }: StatusReport['tokens'],
+  onEndpoint: boolean,
+): string {
+  if (input === 'unknown') return onEndpoint ? 'Not reported by the server' : 'No turn ran to its end'
+  return `Leaves out ${plural(turns, 'turn')} ${onEndpoint ? 'that the server did not report' : 'cut short'}`
 }
 
 export function describeTimeLeft({ report, deadlinePassed }: SessionStatus): string {

@@ -1,4 +1,4 @@
-import { Check, ChevronRight } from 'lucide-react'
+import { Check, ChevronRight, ChevronUp } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { CatalogueModel } from '../../shared/models.ts'
 import { act } from '../store/actions.ts'
@@ -24,23 +24,24 @@ export function Catalogue({ brief = false }: { brief?: boolean }): ReactNode {
       {shown.length > 0 && (
         <ul className="catalogue" aria-label="Catalogue">
           {shown.map((model) => (
-            <CatalogueRow key={model.id} model={model} />
+            <CatalogueRow key={model.id} model={model} brief={brief} />
           ))}
         </ul>
       )}
       {brief && !catalogue.every(prominent) && (
         <Button look="quiet" className="catalogue-more" aria-expanded={all} onClick={() => setAll(!all)}>
-          <ChevronRight className="chevron" size={14} /> Other models
+          {all ? <ChevronUp size={14} /> : <ChevronRight className="chevron" size={14} />}
+          {all ? 'Fewer models' : 'Other models'}
         </Button>
       )}
     </div>
   )
 }
 
-function CatalogueRow({ model }: { model: CatalogueModel }): ReactNode {
+function CatalogueRow({ model, brief }: { model: CatalogueModel; brief: boolean }): ReactNode {
   const { id, name, path, vision, recommended } = model
   const gpu = useApp((app) => app.library.machine.gpu)
-  const speed = recommended ? 'quickest with no GPU, thinking off' : 'slow with no GPU'
+  const speed = recommended ? 'the quickest without a GPU, with thinking off' : 'slow without a GPU'
   const here = vision ? (
     <span className="catalogue-in-use row">
       <Check size={14} /> Downloaded
@@ -66,7 +67,7 @@ function CatalogueRow({ model }: { model: CatalogueModel }): ReactNode {
           vision ? 'describes images to a model that cannot see' : !gpu && speed,
         )}
       </div>
-      {!vision && <FitLine fit={model.fit} />}
+      {!vision && <FitLine fit={model.fit} brief={brief} />}
     </DownloadRow>
   )
 }

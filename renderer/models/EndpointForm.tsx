@@ -1,5 +1,6 @@
 import { type ReactNode, useId, useState } from 'react'
 import { ENDPOINT_PRESETS } from '../../shared/library.ts'
+import { useApp } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
@@ -11,6 +12,7 @@ export function EndpointForm({ initialUrl = '' }: { initialUrl?: string }): Reac
   const [url, setUrl] = useState(initialUrl)
   const [key, setKey] = useState('')
   const { run, pending, error, setError } = useCommand()
+  const saved = useApp((app) => app.library.endpoints.some((endpoint) => endpoint.url === url.trim()))
   const preset = ENDPOINT_PRESETS.find((each) => each.url === url.trim())
 
   function changeUrl(next: string): void {
@@ -68,7 +70,7 @@ export function EndpointForm({ initialUrl = '' }: { initialUrl?: string }): Reac
             onChange={(event) => setKey(event.target.value)}
           />
         </div>
-        <Button type="submit" look="primary" disabled={!url.trim()}>
+        <Button type="submit" look={saved && !key ? 'plain' : 'primary'} disabled={!url.trim()}>
           Connect
         </Button>
       </div>

@@ -14,6 +14,7 @@ import { TrialLine, TryButton } from './Trial.tsx'
 export function EndpointRow({ endpoint }: { endpoint: LibraryState['endpoints'][number] }): ReactNode {
   const { url, name, models, key, keyLost } = endpoint
   const current = useApp(({ settings }) => (settings.endpoint === url ? settings.model : null))
+  const hasModel = useApp((app) => app.engine.name !== null)
   const session = useStore((state) => state.open)
   const [picked, setPicked] = useState(current)
   const [answered, setAnswered] = useState(false)
@@ -77,7 +78,12 @@ export function EndpointRow({ endpoint }: { endpoint: LibraryState['endpoints'][
           </select>
           <TryButton choice={choice} name={model} />
           {session !== null && <Button onClick={() => giveToSession(session)}>Use in this session</Button>}
-          <UseButton choice={choice} name={model} onUse={() => run({ type: 'endpoint.use', url, model })} />
+          <UseButton
+            choice={choice}
+            name={model}
+            primary={!hasModel}
+            onUse={() => run({ type: 'endpoint.use', url, model })}
+          />
         </div>
       )}
       <TrialLine choice={choice} />

@@ -2,6 +2,7 @@ import './models.css'
 import { Download, FileBox, Server } from 'lucide-react'
 import { Tabs } from 'radix-ui'
 import type { ReactNode } from 'react'
+import { TabList } from '../ui/TabList.tsx'
 import { Catalogue } from './Catalogue.tsx'
 import { EndpointForm } from './EndpointForm.tsx'
 import { EndpointList } from './EndpointsPage.tsx'
@@ -12,7 +13,7 @@ import { OfflineHelp } from './OfflineHelp.tsx'
 export function ModelChooser(): ReactNode {
   return (
     <Tabs.Root className="chooser" defaultValue="download">
-      <Tabs.List className="chooser-tabs" aria-label="Where the model comes from">
+      <TabList className="chooser-tabs" aria-label="Where the model comes from">
         <Tabs.Trigger value="download">
           <Download size={14} /> Download
         </Tabs.Trigger>
@@ -22,7 +23,7 @@ export function ModelChooser(): ReactNode {
         <Tabs.Trigger value="endpoint">
           <Server size={14} /> Endpoint
         </Tabs.Trigger>
-      </Tabs.List>
+      </TabList>
       <Tabs.Content value="download" tabIndex={-1}>
         <div className="stack">
           <p className="chooser-intro">

@@ -42,7 +42,7 @@ export function ModelRow({ model, brief = false }: { model: LibraryModel; brief?
             {model.projector && <span className="tag">Sees images</span>}
           </div>
           <div className="hint truncate">{facts}</div>
-          {fit && <FitLine fit={fit} />}
+          {fit && <FitLine fit={fit} brief={brief} />}
           {!brief && <TrialLine choice={choice} stored={model.trial} />}
           {problem && (
             <p className="model-problem hint">

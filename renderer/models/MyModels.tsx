@@ -26,8 +26,7 @@ export function MyModels(): ReactNode {
     const picked = await run({ type })
     if (!picked.ok || picked.value === null) return
     const added = await run({ type: 'model.add', path: picked.value })
-    if (added.ok)
-      notify(`${plural(added.value.length, 'model')} in the library from ${baseName(picked.value)}`)
+    if (added.ok) notify(`Added ${plural(added.value.length, 'model')} from “${baseName(picked.value)}”`)
   }
 
   return (

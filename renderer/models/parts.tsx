@@ -6,7 +6,14 @@ import { type ModelChoice, sameModel } from '../../shared/models.ts'
 import { useApp } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
 
-export function FitLine({ fit }: { fit: ModelFit }): ReactNode {
+/** `brief` is for the first run, before slots and windows mean anything to the user. */
+export function FitLine({ fit, brief }: { fit: ModelFit; brief: boolean }): ReactNode {
+  if (brief && fit.fits)
+    return (
+      <p className="hint" title={describeFit(fit)}>
+        Fits this machine
+      </p>
+    )
   return (
     <p className={fit.fits ? 'hint' : 'model-problem hint'}>
       {!fit.fits && <TriangleAlert size={12} />}
@@ -18,14 +25,16 @@ export function FitLine({ fit }: { fit: ModelFit }): ReactNode {
 interface UseProps {
   choice: ModelChoice
   name: string
+  primary?: boolean
   onUse(): void
 }
 
 /** It stays a button once its model is the app's, so that it keeps the focus. */
-export function UseButton({ choice, name, onUse }: UseProps): ReactNode {
+export function UseButton({ choice, name, primary, onUse }: UseProps): ReactNode {
   const inUse = useApp((app) => sameModel(app.settings, choice))
   return (
     <Button
+      look={primary ? 'primary' : 'plain'}
       className="model-use"
       aria-label={inUse ? `In use: ${name}` : `Use ${name}`}
       aria-disabled={inUse}

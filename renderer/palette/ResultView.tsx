@@ -12,6 +12,9 @@ const ROLES: Record<SearchHit['role'], [string, LucideIcon]> = {
   tool: ['Tool', Wrench],
 }
 
+const MARKUP = /\*\*|`+|#{2,} /g
+/** A snippet may begin in the middle of a word. */
+const CUT_WORD = /^…\w{1,12} /
 const DAY = new Intl.DateTimeFormat('en-US', { dateStyle: 'medium' })
 
 export function ResultView({ result }: { result: Result }): ReactNode {
@@ -45,14 +48,15 @@ export function ResultView({ result }: { result: Result }): ReactNode {
 
   const [role, Icon] = ROLES[result.hit.role]
   const [before, match, after] = result.hit.snippet
+  const plain = (text: string): string => (result.hit.role === 'answer' ? text.replace(MARKUP, '') : text)
   return (
     <>
       <Icon size={14} />
       <div className="grow">
         <div className="truncate">
-          {before}
+          {plain(before).replace(CUT_WORD, '…')}
           <mark>{match}</mark>
-          {after}
+          {plain(after)}
         </div>
         <div className="hint truncate">{dotted(title, role, DAY.format(result.hit.at))}</div>
       </div>

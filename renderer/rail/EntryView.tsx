@@ -110,7 +110,7 @@ function SessionEntry(props: Props<Extract<RailEntry, { kind: 'session' }>>): Re
               {row.scratch && <span className="tag">Scratch</span>}
               <RemoteBadge endpoint={row.endpoint} size="icon" />
               {row.pinned && <Pin size={11} />}
-              {row.changes && <LineCounts {...row.changes} />}
+              {row.changes && !projectName && <LineCounts {...row.changes} />}
               {projectName && <span className="rail-place hint truncate">{projectName}</span>}
               <span className="spoken">
                 {row.pinned && ', pinned'}

@@ -1,4 +1,5 @@
 import './undo.css'
+import { ChevronRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { HISTORY_LIMITS } from '../../shared/review.ts'
 import { formatBytes } from '../ui/format.ts'
@@ -13,7 +14,10 @@ export function Unrecorded({ gaps }: { gaps: string[] }): ReactNode {
         </p>
       ))}
       <details className="hint">
-        <summary>What is not recorded</summary>
+        <summary>
+          <ChevronRight className="chevron" size={12} />
+          What is not recorded
+        </summary>
         <p>
           What commands do outside the folder, in .git and node_modules, or to files that .gitignore names. No
           copy is kept of a file over {formatBytes(HISTORY_LIMITS.fileBytes)}, or of the largest files in a

@@ -13,7 +13,7 @@ const GROUPS: [Scope, title: string, empty: string][] = [
   ['project', 'For a project', 'None. Choose “For this project” when you allow a call, and it shows here.'],
   ['session', 'For a session', 'None. Choose “For this session” when you allow a call, and it shows here.'],
 ]
-const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' })
+const DAY = new Intl.DateTimeFormat('en-US', { dateStyle: 'medium' })
 
 export function ApprovalsPage(): ReactNode {
   const home = useApp((app) => app.home)
@@ -44,7 +44,7 @@ export function ApprovalsPage(): ReactNode {
         const listed = approvals?.filter((approval) => approval.scope === scope)
         return (
           <section key={scope} ref={page}>
-            <h3>{title}</h3>
+            <h3>Approved {title.toLowerCase()}</h3>
             <ul className="rule-list" aria-label={title}>
               {listed?.map(({ id, grant, holder, at }) => (
                 <li key={id} className="approval">

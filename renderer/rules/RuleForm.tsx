@@ -1,4 +1,4 @@
-import { type ReactNode, type SubmitEvent, useId, useState } from 'react'
+import { type ReactNode, type SubmitEvent, useEffect, useId, useRef, useState } from 'react'
 import { BUILT_IN_RULES } from '../../shared/built-in-rules.ts'
 import { type Rule, VERDICTS } from '../../shared/rules.ts'
 import { useApp } from '../store/store.ts'
@@ -44,6 +44,8 @@ export function RuleForm({ onClose }: { onClose(): void }): ReactNode {
   const [reason, setReason] = useState('')
   const { run, pending, error, setError } = useCommand()
   const { pattern } = target
+  const field = useRef<HTMLInputElement>(null)
+  useEffect(() => field.current?.focus(), [])
 
   async function submit(event: SubmitEvent): Promise<void> {
     event.preventDefault()
@@ -89,6 +91,7 @@ export function RuleForm({ onClose }: { onClose(): void }): ReactNode {
       </div>
       <label htmlFor={`${id}pattern`}>{pattern.label}</label>
       <input
+        ref={field}
         id={`${id}pattern`}
         className="input rule-code"
         placeholder={pattern.example}

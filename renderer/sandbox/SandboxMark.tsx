@@ -43,7 +43,7 @@ export function SandboxMark({ mode, project, compact = false }: Props): ReactNod
       <Popover.Portal>
         <Popover.Content
           className="menu sandbox-card"
-          align="end"
+          align={compact ? 'end' : 'start'}
           sideOffset={4}
           collisionPadding={8}
           aria-labelledby={titleId}

@@ -24,7 +24,7 @@ export function KindMenu({ kind, kinds, onChange }: Props): ReactNode {
           key={name}
           icon={ICONS.get(name) ?? Shapes}
           label={kindLabel(name)}
-          hint={describeKind(overlay)}
+          hint={describeKind(overlay).replace(/\.$/, '')}
           checked={name === kind}
           onSelect={() => onChange(name)}
         />

@@ -19,7 +19,6 @@ import { focusComposer, openSession } from '../store/actions.ts'
 import { setDraftModel, useDraftModel } from '../store/drafts.ts'
 import { useApp, useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
-import { dotted } from '../ui/format.ts'
 import { shortPath } from '../ui/paths.ts'
 import { useWorktreeChoice, WorktreeSwitch } from '../worktree/WorktreeSwitch.tsx'
 import { KindMenu } from './KindMenu.tsx'
@@ -122,15 +121,7 @@ export function NewSession(): ReactNode {
                 : 'Choose a folder and describe the task. It keeps running if you close the window.'}
             </p>
           </div>
-          <Composer
-            session={null}
-            project={isChat ? null : project}
-            placeholder={isChat ? 'Ask anything…' : 'Describe the task…'}
-            sendLabel="Start session"
-            error={error}
-            tags={<LimitTags limits={limits} project={project} />}
-            onSend={start}
-          >
+          <div className="new-session-place row">
             <KindMenu
               kind={kind}
               kinds={kinds}
@@ -142,14 +133,26 @@ export function NewSession(): ReactNode {
             {!isChat && (
               <ProjectMenu project={project} recent={recent} onChoose={setProject} onPick={pickFolder} />
             )}
+            {project !== null && (
+              <span className="hint truncate" title={project}>
+                {shortPath(project, home)}
+              </span>
+            )}
+          </div>
+          <Composer
+            session={null}
+            project={isChat ? null : project}
+            placeholder={isChat ? 'Ask anything…' : 'Describe the task…'}
+            sendLabel="Start session"
+            error={error}
+            tags={<LimitTags limits={limits} project={project} />}
+            onSend={start}
+          >
             {!isChat && <ModeMenu mode={mode} onChange={setMode} />}
             <ModelMenu model={model} onChange={setModel} />
             <LimitsControl session={null} project={project} mode={mode} limits={limits} save={saveLimits} />
           </Composer>
           <div className="new-session-foot row">
-            <p className="grow hint">
-              {dotted(project && shortPath(project, home), !isChat && MODE_TEXT[mode].hint)}
-            </p>
             <RemoteBadge endpoint={model?.endpoint} size="tag" />
             {!isChat && <SandboxMark mode={mode} project={project} />}
             <NewSessionMemory
@@ -157,6 +160,7 @@ export function NewSession(): ReactNode {
               choices={memories}
               onChange={(next) => setChosen({ project, memories: next })}
             />
+            <span className="grow" />
             <WorktreeSwitch choice={worktree} />
             <label htmlFor={scratchId} title={SCRATCH_HINT}>
               Scratch
@@ -167,6 +171,7 @@ export function NewSession(): ReactNode {
           </div>
           {project !== null && <TrustNotice project={project} folder={project} />}
           <div className="new-session-notes hint" role="status">
+            {!isChat && <p>{`${MODE_TEXT[mode].label} mode: ${MODE_TEXT[mode].hint.toLowerCase()}.`}</p>}
             {worktree.hint && <p>{worktree.hint}</p>}
             {scratch && <p>{SCRATCH_HINT}</p>}
           </div>

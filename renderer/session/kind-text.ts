@@ -1,6 +1,6 @@
 import type { Kind } from '../../shared/kinds.ts'
 
-export const SCRATCH_HINT = 'Has no children, and is erased when you close it or quit.'
+export const SCRATCH_HINT = 'A scratch session has no children, and is erased when you close it or quit.'
 
 export function kindLabel(name: string): string {
   return name.replace(/^./u, (first) => first.toUpperCase())

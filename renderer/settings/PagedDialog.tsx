@@ -3,6 +3,7 @@ import type { LucideIcon } from 'lucide-react'
 import { Tabs } from 'radix-ui'
 import { Fragment, type ReactNode } from 'react'
 import { Modal } from '../ui/Modal.tsx'
+import { TabList } from '../ui/TabList.tsx'
 
 interface Props<Page> {
   title: string
@@ -40,7 +41,7 @@ export function PagedDialog<Page extends { name: string; icon: LucideIcon; group
         value={encodeURIComponent(page)}
         onValueChange={(value) => turnTo(decodeURIComponent(value))}
       >
-        <Tabs.List className="settings-nav" aria-label="Pages">
+        <TabList className="settings-nav" aria-label="Pages">
           {pages.map(({ name, icon: Icon, group }, index) => (
             <Fragment key={name}>
               {group !== pages[index - 1]?.group && (
@@ -54,7 +55,7 @@ export function PagedDialog<Page extends { name: string; icon: LucideIcon; group
               </Tabs.Trigger>
             </Fragment>
           ))}
-        </Tabs.List>
+        </TabList>
         {pages.map((each) => (
           <Tabs.Content
             key={each.name}

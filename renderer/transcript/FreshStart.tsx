@@ -1,5 +1,6 @@
 import { History } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { formatInstant } from '../limits/instants.ts'
 import { toggleItem } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
@@ -14,7 +15,7 @@ interface Props {
 /** The line between two conversations of a session. */
 export function FreshStart({ id, at, folds }: Props): ReactNode {
   const open = useStore((state) => state.unfolded.has(id))
-  const when = `Fresh start, ${new Date(at).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' })}`
+  const when = `Fresh start, ${formatInstant(at)}`
   return (
     <div className="fresh-start">
       {folds ? (

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
 import { useIsApi } from '../api/use-api.ts'
 import { Attachments } from '../attachments/Attachments.tsx'
+import { formatInstant } from '../limits/instants.ts'
 import { askToUndo } from '../review/take-back.ts'
 import { toggleItem } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
@@ -55,7 +56,7 @@ export function Prompt({
       <article
         className="prompt"
         aria-label={reminder ? 'Reminder' : isApi ? 'Client' : 'You'}
-        title={new Date(at).toLocaleString()}
+        title={formatInstant(at)}
       >
         {reminder && (
           <div className="card-label hint">

@@ -85,11 +85,14 @@ export function ToolRow({ session, item }: { session: string; item: ToolItem }):
   )
   const mcp = isMcpTool(call.name) ? splitMcpName(call.name) : null
   const Icon = TOOL_ICONS.get(call.name) ?? (mcp ? Plug : Wrench)
+  const subject = callSubject(call)
   const head = (
     <>
       <span className="tool-name truncate">{mcp?.tool || call.name || 'Broken call'}</span>{' '}
       {mcp && <span className="tag">{mcp.server}</span>}
-      <code className="fold-subject truncate">{revealHidden(callSubject(call).slice(0, SUBJECT_CHARS))}</code>{' '}
+      <code className="fold-subject truncate" data-path={subject === call.arguments.path || undefined}>
+        <bdi dir="ltr">{revealHidden(subject.slice(0, SUBJECT_CHARS))}</bdi>
+      </code>{' '}
       <SandboxTag report={result?.sandbox} />
       <span className="tool-end" data-status={result?.status ?? (asking ? 'asking' : 'pending')}>
         {result ? <Ended result={result} /> : <Pending asking={asking} started={item.started} />}

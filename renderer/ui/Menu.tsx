@@ -17,7 +17,7 @@ export function Menu({ name, icon: Icon, chosen, children, ...root }: MenuProps)
     // A modal menu would inject a style element, which the CSP refuses.
     <DropdownMenu.Root modal={false} {...root}>
       <DropdownMenu.Trigger asChild>
-        <Button look="quiet" aria-label={`${name}: ${chosen}`}>
+        <Button look="quiet" aria-label={`${name}: ${chosen}`} title={`${name}: ${chosen}`}>
           <Icon size={14} />
           <span className="truncate">{chosen}</span>
           <ChevronDown size={12} />

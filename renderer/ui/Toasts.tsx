@@ -5,11 +5,13 @@ import { useStore } from '../store/store.ts'
 import { Button, IconButton } from './Button.tsx'
 import { ErrorText } from './ErrorText.tsx'
 
-/** A dialog covers the window and holds the focus, so it shows them itself, less an error from before it. */
+/** A dialog covers the window and holds the focus, so it shows them itself, less those from before it. */
 export function Toasts({ inDialog = false }: { inDialog?: boolean }): ReactNode {
-  const [earlier] = useState(() => (inDialog ? useStore.getState().toast : null))
-  const error = useStore(({ toast }) => (toast === earlier ? null : toast))
-  const notices = useNotices((state) => state.notices)
+  const [earlier] = useState<unknown[]>(() =>
+    inDialog ? [useStore.getState().toast, ...useNotices.getState().notices] : [],
+  )
+  const error = useStore(({ toast }) => (earlier.includes(toast) ? null : toast))
+  const notices = useNotices((state) => state.notices).filter((notice) => !earlier.includes(notice))
   return (
     <div className="toasts" aria-live="polite">
       {error && (

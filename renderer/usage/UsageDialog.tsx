@@ -13,6 +13,7 @@ import { formatNumber } from '../ui/format.ts'
 import { Modal } from '../ui/Modal.tsx'
 import { ProgressBar } from '../ui/ProgressBar.tsx'
 import { PageSpinner } from '../ui/Spinner.tsx'
+import { TabList } from '../ui/TabList.tsx'
 import { breakdown, type Grouping, sumOf } from './breakdown.ts'
 import { UsageChart } from './UsageChart.tsx'
 import { UsageTable } from './UsageTable.tsx'
@@ -39,13 +40,13 @@ export function UsageDialog(): ReactNode {
           <SettingField name="daily_tokens" />
           <Tabs.Root defaultValue="day">
             <div className="usage-controls row">
-              <Tabs.List className="inspector-tabs grow" aria-label="Group by">
+              <TabList className="inspector-tabs grow" aria-label="Group by">
                 {GROUPINGS.map(([by]) => (
                   <Tabs.Trigger key={by} value={by}>
                     By {by}
                   </Tabs.Trigger>
                 ))}
-              </Tabs.List>
+              </TabList>
               <select
                 className="input"
                 aria-label="Period"

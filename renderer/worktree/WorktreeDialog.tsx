@@ -2,8 +2,9 @@ import './worktree.css'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import type { SessionRow } from '../../shared/rail.ts'
 import { namesOf, type WorktreeStatus } from '../../shared/worktree.ts'
+import { MAX_TITLE_CHARS } from '../../shared/commands.ts'
 import { showDialog } from '../store/actions.ts'
-import { useApp } from '../store/store.ts'
+import { useApp, useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
@@ -24,7 +25,7 @@ export function WorktreeDialog(): ReactNode {
 }
 
 function CommitDialog({ row }: { row: SessionRow }): ReactNode {
-  const [message, setMessage] = useState(row.title)
+  const [message, setMessage] = useState(() => wholeTitle(row))
   const box = useRef<HTMLTextAreaElement>(null)
   const status = useStatus(row.id)
   const { run, pending, error } = useCommand()
@@ -78,6 +79,15 @@ function CommitDialog({ row }: { row: SessionRow }): ReactNode {
   )
 }
 
+/** A title that is a shortened prompt would make a message that stops halfway. */
+function wholeTitle({ title }: SessionRow): string {
+  if (!title.endsWith('…')) return title
+  const start = title.slice(0, -1)
+  const prompts = useStore.getState().view?.items.flatMap((item) => (item.kind === 'prompt' ? item.text : []))
+  const line = prompts?.find((text) => text.startsWith(start))?.split('\n', 1)[0]
+  return line && line.length <= MAX_TITLE_CHARS ? line : title
+}
+
 interface LossProps {
   row: SessionRow
   status: WorktreeStatus | null
@@ -114,11 +124,11 @@ function DeleteDialog({ row, status, remove }: LossProps & { remove(): void }): 
     <Footer>
       {!row.inTask && (
         <Button look="danger" onClick={() => answer(false)}>
-          Discard and delete
+          Delete work too
         </Button>
       )}
       <Button look="primary" onClick={() => answer(true)}>
-        Keep and delete
+        Delete, keep work
       </Button>
     </Footer>
   )

@@ -72,9 +72,7 @@ test('a task thinks, reads, edits, asks and answers, and all of it is there afte
     await expect(app.figure('Window')).toHaveText('32,768 tokens')
     await expect(app.figure('Turns')).toHaveText('6 of 100')
     await expect(app.figure('Tokens')).toHaveText('6.1k · 75% kept')
-    await expect(app.status).toContainText(
-      'Leaves out 5 turns that were cut short, or not counted by the server.',
-    )
+    await expect(app.status).toContainText('Leaves out 5 turns that the server did not report')
   })
 
   for (const colorScheme of ['light', 'dark'] as const) {
