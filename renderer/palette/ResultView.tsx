@@ -12,7 +12,8 @@ const ROLES: Record<SearchHit['role'], [string, LucideIcon]> = {
   tool: ['Tool', Wrench],
 }
 
-const MARKUP = /\*\*|`+|#{2,} /g
+/** Markdown's signs, and a link, whose words stay. */
+const MARKUP = /\*\*|`+|#{2,} |\[([^\]]*)\]\([^)\s]*\)?/g
 /** A snippet may begin in the middle of a word. */
 const CUT_WORD = /^…\w{1,12} /
 const DAY = new Intl.DateTimeFormat('en-US', { dateStyle: 'medium' })
@@ -48,7 +49,7 @@ export function ResultView({ result }: { result: Result }): ReactNode {
 
   const [role, Icon] = ROLES[result.hit.role]
   const [before, match, after] = result.hit.snippet
-  const plain = (text: string): string => (result.hit.role === 'answer' ? text.replace(MARKUP, '') : text)
+  const plain = (text: string): string => (result.hit.role === 'answer' ? text.replace(MARKUP, '$1') : text)
   return (
     <>
       <Icon size={14} />

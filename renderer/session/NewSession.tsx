@@ -169,12 +169,12 @@ export function NewSession(): ReactNode {
               <Switch.Thumb />
             </Switch.Root>
           </div>
-          {project !== null && <TrustNotice project={project} folder={project} />}
           <div className="new-session-notes hint" role="status">
             {!isChat && <p>{`${MODE_TEXT[mode].label} mode: ${MODE_TEXT[mode].hint.toLowerCase()}.`}</p>}
             {worktree.hint && <p>{worktree.hint}</p>}
             {scratch && <p>{SCRATCH_HINT}</p>}
           </div>
+          {project !== null && <TrustNotice project={project} folder={project} />}
         </div>
       </div>
     </>

@@ -54,6 +54,7 @@ async function asks(guide: Guide): Promise<void> {
   await guide.see('approving an edit', app.ask('Approval'))
   await app.button('Allow').click()
   await expect(app.ask('Approval')).toContainText('tail -f')
+  await app.page.getByRole('radio', { name: 'For this project' }).check()
   await app.button('Allow').click()
   await expect(app.ask('Approval')).toContainText('npm install')
   await app.button(/^Stop job/).scrollIntoViewIfNeeded()

@@ -1,9 +1,9 @@
-/** Models, every page of Settings, and a settings file that is broken. */
-import { appendFileSync } from 'node:fs'
+/** Models, every page of Settings, and what a missing folder and a broken settings file show. */
+import { appendFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from '@playwright/test'
 import { writeServers } from '../mcp.ts'
-import { API_TOKEN } from './content.ts'
+import { API_TOKEN, INFRA } from './content.ts'
 import type { Guide, Leg } from './guide.ts'
 
 async function models(guide: Guide): Promise<void> {
@@ -32,7 +32,7 @@ async function settings(guide: Guide): Promise<void> {
     Tasks: ['Turn cap'],
     Sessions: ['Asleep after'],
     Rules: ['Save rule', 'Add rule'],
-    Approvals: ['For a session'],
+    Approvals: ['Revoke'],
     Desktop: ['Theme'],
     Instructions: ['tokens in all'],
     Skills: ['release-notes'],
@@ -62,12 +62,19 @@ async function settings(guide: Guide): Promise<void> {
     await guide.see('the API, listening', app.button('Copy address'))
   })
   await guide.open(app.button(/^Memories: /), () => guide.see('memories', guide.dialog))
+}
+
+async function oddStates(guide: Guide): Promise<void> {
+  const { app } = guide
   await app.menu('search')
   await guide.dialog.getByRole('combobox').fill('Weather in Oslo')
   await guide.dialog.getByRole('option').first().click()
   await guide.see('a session of the API', 'Read-only')
+  renameSync(guide.path(INFRA), guide.path('moved'))
+  await app.row('Add CSV export').click()
+  await guide.see('a missing folder', app.button('Locate folder…'))
   appendFileSync(join(app.folders.dataDir, 'config.yaml'), 'max_turns: lots\n')
   await guide.see('broken settings', 'No task starts until')
 }
 
-export const SETTINGS_LEGS: Leg[] = [models, settings]
+export const SETTINGS_LEGS: Leg[] = [models, settings, oddStates]

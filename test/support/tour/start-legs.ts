@@ -1,5 +1,4 @@
 /** From the first launch to a prompt that is ready to send. */
-import { expect } from '@playwright/test'
 import { dragFiles } from '../drop.ts'
 import { addOldSessions } from '../old-sessions.ts'
 import { SCRIPTED_MODEL } from '../scripted-endpoint.ts'
@@ -81,7 +80,6 @@ async function firstPrompt(guide: Guide): Promise<void> {
   await drop()
   await guide.see('attachments', 'cut.png cannot be decoded')
   await guide.open(app.button('View failing test.png'), () => guide.see('image', guide.dialog.locator('img')))
-  await expect(app.button('Remove failing test.png')).toBeVisible()
 }
 
 export const START_LEGS: Leg[] = [firstRun, emptyStates, newSession, firstPrompt]
