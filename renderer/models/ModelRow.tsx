@@ -104,7 +104,8 @@ function Removal({ model: { path, source, addedAs, bytes, problem } }: { model: 
         <div className="row">
           <Button onClick={remove}>Remove from library</Button>
           <span className="hint">
-            {addedAs === path ? '' : `The other models in “${baseName(addedAs)}” leave too. `}No file is deleted.
+            {addedAs === path ? '' : `The other models in “${baseName(addedAs)}” leave too. `}No file is
+            deleted.
           </span>
         </div>
       )}
