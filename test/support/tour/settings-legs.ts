@@ -15,8 +15,9 @@ async function models(guide: Guide): Promise<void> {
     await guide.turnTo('My models')
     await app.stubOpenDialog(guide.path('models'))
     await app.button('Add folder…').click()
+    await expect(guide.dialog).toContainText('Added 1 model')
     await app.button(/^Settings of Mistral/).click()
-    await guide.see('my models, with a toast', guide.dialog.getByText('Added 1 model'))
+    await guide.see('my models', 'GPU layers')
   })
 }
 
