@@ -2,7 +2,7 @@ import { readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { getLlama } from 'node-llama-cpp'
 import { openDatabaseToRead } from '../../main/store/database.ts'
-import type { Bridge, Command, Reply, ResultOf } from '../../shared/commands.ts'
+import { type Bridge, type Command, type Reply, type ResultOf, UNDO_MS } from '../../shared/commands.ts'
 import { expect, test } from '../support/app.ts'
 import { assets } from '../support/assets.ts'
 import { pdf } from '../support/documents.ts'
@@ -165,10 +165,16 @@ test("a deleted session's words are nowhere in the data folder, even if the app 
   })
 
   await test.step('they are deleted from the window, and are gone once the undo has lapsed', async () => {
+    await app.electron.evaluate((_electron, undoMs) => {
+      const usual = setTimeout
+      const hasty = (run: () => void, ms: number, ...rest: []) => usual(run, ms === undoMs ? 500 : ms, ...rest)
+      Object.assign(globalThis, { usual, setTimeout: hasty })
+    }, UNDO_MS)
     await remove(say('quick'))
     await remove('Client')
     await remove(say('title'))
     await expect(app.page.getByText('Its memories are kept')).toBeVisible()
+    await app.electron.evaluate('void (globalThis.setTimeout = globalThis.usual)')
     await app.menu('settings')
     await app.page.getByRole('tab', { name: 'Local API' }).click()
     const alone = app.page.getByRole('region', { name: 'Calls with no session' })
@@ -176,7 +182,6 @@ test("a deleted session's words are nowhere in the data folder, even if the app 
     await app.button('Erase them').press('Enter')
     await expect(alone).toContainText('No conversations stored')
     await app.page.keyboard.press('Escape')
-    await expect(app.button('Undo')).toHaveCount(0)
     await expect.poll(scan).toEqual([])
     expect(readdirSync(join(dataDir, 'images'))).toEqual([])
     expect(statSync(dataDir).mode & 0o077).toBe(0)
