@@ -161,7 +161,13 @@ function StandAlone({ count }: { count: number }): ReactNode {
             They have no row on the rail. The latest are kept so that they continue quickly.
           </p>
         </div>
-        <Button onClick={() => run({ type: 'api.erase-stand-alone' })}>Erase them</Button>
+        <Button
+          className="api-erase"
+          aria-disabled={count === 0}
+          onClick={() => run({ type: 'api.erase-stand-alone' })}
+        >
+          Erase them
+        </Button>
         <ErrorText error={error} />
       </div>
     </section>

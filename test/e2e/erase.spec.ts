@@ -2,13 +2,16 @@ import { readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { getLlama } from 'node-llama-cpp'
 import { openDatabaseToRead } from '../../main/store/database.ts'
+import { PUSH_CHANNEL } from '../../shared/channels.ts'
 import { type Bridge, type Command, type Reply, type ResultOf, UNDO_MS } from '../../shared/commands.ts'
+import { DEFAULT_SETTINGS } from '../../shared/settings.ts'
 import { expect, test } from '../support/app.ts'
 import { assets } from '../support/assets.ts'
 import { pdf } from '../support/documents.ts'
 import { findWords, type Marker, trigramMarker, wordMarker } from '../support/find-words.ts'
 import { OneWindow } from '../support/one-window.ts'
 import { redCircle } from '../support/pictures.ts'
+import { present } from '../support/present.ts'
 import { makeRepository } from '../support/repository.ts'
 import { call, gate, SCRIPTED_MODEL } from '../support/scripted-endpoint.ts'
 
@@ -167,7 +170,8 @@ test("a deleted session's words are nowhere in the data folder, even if the app 
   await test.step('they are deleted from the window, and are gone once the undo has lapsed', async () => {
     await app.electron.evaluate((_electron, undoMs) => {
       const usual = setTimeout
-      const hasty = (run: () => void, ms: number, ...rest: []) => usual(run, ms === undoMs ? 500 : ms, ...rest)
+      const hasty = (run: () => void, ms: number, ...rest: []) =>
+        usual(run, ms === undoMs ? 500 : ms, ...rest)
       Object.assign(globalThis, { usual, setTimeout: hasty })
     }, UNDO_MS)
     await remove(say('quick'))
@@ -192,13 +196,26 @@ test("a deleted session's words are nowhere in the data folder, even if the app 
     const scratch = await chat('scratch', true)
     await remove(say('undo'))
     // A reader keeps the write-ahead log from being emptied, so the erasing cannot end.
-    const reader = openDatabaseToRead(dataDir)
-    reader?.exec('BEGIN; SELECT count(*) FROM events')
+    const reader = present(openDatabaseToRead(dataDir))
+    reader.exec('BEGIN; SELECT count(*) FROM events')
     await send({ type: 'session.delete', session: scratch })
     await app.kill()
-    reader?.close()
+    reader.close()
     expect(new Set(scan().map(({ marker }) => marker))).toEqual(new Set(['undo', 'scratch', 'trigram']))
     await app.start()
     await expect.poll(scan).toEqual([])
+  })
+
+  await test.step('an endpoint that is not on this machine has a badge', async () => {
+    const badge = app.page.getByTitle('is sent to gpu.invalid')
+    await expect(app.page.getByText('Remote')).toHaveCount(0)
+    // Only the page is told of it, so that nothing can be sent there.
+    const settings = { ...DEFAULT_SETTINGS, endpoint: 'http://gpu.invalid/v1' }
+    await app.electron.evaluate(
+      ({ BrowserWindow }, { channel, json }) =>
+        BrowserWindow.getAllWindows()[0]?.webContents.send(channel, JSON.parse(json)),
+      { channel: PUSH_CHANNEL, json: JSON.stringify({ type: 'app', state: { settings } }) },
+    )
+    await expect(badge).toContainText('Remote')
   })
 })
