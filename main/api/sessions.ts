@@ -7,6 +7,7 @@ import { payOpenCall } from '../fleet/recovery.ts'
 import type { Session } from '../fleet/session.ts'
 import { SessionLog } from '../fleet/session-log.ts'
 import type { Match } from '../store/api-records.ts'
+import { eraseFromCopies } from '../store/backups.ts'
 import { CallIndex, INDEX_LIMITS } from './call-index.ts'
 
 /** Past the first number, the oldest logs of stand-alone calls go, down to the second. */
@@ -105,11 +106,13 @@ export class ApiSessions {
 
   /** Erases all of those but the last `kept`, and any whose call is running. */
   eraseAlone(kept = 0): void {
-    const { store, engines } = this.#fleet.host
+    const { store, engines, dataDir } = this.#fleet.host
     const old = [...this.#alone.values()].slice(0, this.alone - kept).filter((log) => !this.#busy.has(log))
     if (old.length === 0) return
-    for (const { id } of old) engines.forget(id)
-    store.erase(old.map(({ id }) => id))
+    const ids = old.map(({ id }) => id)
+    for (const id of ids) engines.forget(id)
+    eraseFromCopies(dataDir, ids)
+    store.erase(ids)
     for (const log of old) {
       log.markErased()
       this.#alone.delete(log.id)

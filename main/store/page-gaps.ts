@@ -16,6 +16,20 @@ const LOCK_OFFSET = 2 ** 30
 /** It divides `LOCK_OFFSET`, so that page is the first of its stretch. */
 const STRETCH_BYTES = 2 ** 21
 
+/** Empty unless it is a sound b-tree page: a repair may need every byte of a damaged one. */
+function gapOf(page: Buffer): [from: number, to: number] {
+  const header = HEADER_BYTES[page.readUInt8(0)]
+  if (header === undefined) return [0, 0]
+  const from = header + 2 * page.readUInt16BE(3)
+  const to = page.readUInt16BE(5)
+  if (from > to || to > page.length || (from === header && to !== page.length)) return [0, 0]
+  for (let at = header; at < from; at += 2) {
+    const cell = page.readUInt16BE(at)
+    if (cell < to || cell >= page.length) return [0, 0]
+  }
+  return [from, to]
+}
+
 export class PageGaps {
   readonly #db: Database
   #file: number | null = null
@@ -42,12 +56,9 @@ export class PageGaps {
     this.#file ??= openSync(this.#db.name, 'r+')
     const read = readSync(this.#file, bytes, 0, bytes.length, start)
     for (let at = 0; at + size <= read; at += size) {
-      const header = HEADER_BYTES[bytes.readUInt8(at)]
-      if (header === undefined) continue
-      const from = at + header + 2 * bytes.readUInt16BE(at + 3)
-      const to = at + bytes.readUInt16BE(at + 5)
-      if (from >= to || to > at + size || bytes.compare(zeros, 0, to - from, from, to) === 0) continue
-      writeSync(this.#file, zeros, 0, to - from, start + from)
+      const [from, to] = gapOf(bytes.subarray(at, at + size))
+      if (bytes.compare(zeros, 0, to - from, at + from, at + to) !== 0)
+        writeSync(this.#file, zeros, 0, to - from, start + at + from)
     }
     // A page in SQLite's cache would bring its old gap back with its next change.
     this.#db.pragma('shrink_memory')

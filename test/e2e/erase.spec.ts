@@ -1,6 +1,7 @@
 import { readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { getLlama } from 'node-llama-cpp'
+import { backUp } from '../../main/store/backups.ts'
 import { openDatabaseToRead } from '../../main/store/database.ts'
 import { PUSH_CHANNEL } from '../../shared/channels.ts'
 import { type Bridge, type Command, type Reply, type ResultOf, UNDO_MS } from '../../shared/commands.ts'
@@ -151,6 +152,9 @@ test("a deleted session's words are nowhere in the data folder, even if the app 
   })
 
   await test.step('the scanner finds each of them, and in every form', () => {
+    const db = present(openDatabaseToRead(dataDir))
+    backUp(db, dataDir)
+    db.close()
     const found = scan()
     expect(new Set(found.map(({ marker }) => marker))).toEqual(new Set([...ROUTES.slice(0, -2), 'trigram']))
     const places = found.map(({ marker, form, file }) => `${marker} ${form} ${file}`).join('\n')
@@ -161,6 +165,8 @@ test("a deleted session's words are nowhere in the data folder, even if the app 
       /alone tokens states.*opening/,
       /file packed text flotilla\.db/,
       /file text history/,
+      /prompt text backups/,
+      /alone text backups/,
       /prompt text worktrees/,
     ])
       expect(places).toMatch(place)
