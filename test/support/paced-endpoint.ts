@@ -2,7 +2,7 @@
 import { json } from 'node:stream/consumers'
 import { setTimeout } from 'node:timers/promises'
 import { type LoopbackServer, serveOnLoopback } from './loopback.ts'
-import type { ChatRequest } from './scripted-endpoint.ts'
+import { type ChatRequest, SCRIPTED_MODEL } from './scripted-endpoint.ts'
 
 export interface PacedReply {
   text: string
@@ -11,13 +11,16 @@ export interface PacedReply {
   chunksPerSecond: number
 }
 
-/** Answers each request with the reply that its last message names. */
+/** Answers each request with the reply whose prompt is in its last message. */
 export async function startPacedEndpoint(replies: Record<string, PacedReply>): Promise<LoopbackServer> {
   const server = await serveOnLoopback(async (request, response) => {
+    if (request.url === '/v1/models')
+      return void response.setHeader('content-type', 'application/json').end(JSON.stringify({ data: [{ id: SCRIPTED_MODEL }] }))
     if (request.url !== '/v1/chat/completions') return void response.writeHead(404).end()
     const { messages } = (await json(request)) as ChatRequest
-    const named = messages.flatMap(({ content }) => replies[content] ?? []).at(-1)
-    const { text, chars, chunksPerSecond } = named ?? { text: 'Done.', chars: 5, chunksPerSecond: 1 }
+    const reply = Object.entries(replies).find(([prompt]) => messages.at(-1)?.content.includes(prompt))?.[1]
+    if (reply === undefined) return void response.writeHead(400).end()
+    const { text, chars, chunksPerSecond } = reply
     const send = (choice: object): boolean =>
       response.write(`data: ${JSON.stringify({ choices: [choice] })}\n\n`)
     response.writeHead(200, { 'content-type': 'text/event-stream' })

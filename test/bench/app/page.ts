@@ -63,11 +63,14 @@ export interface Smoothness {
   keys: number[]
   /** How many of them came while the transcript was scrolled away from its end. */
   keysAway: number
+  /** How much was streamed into the open session, and how its task ended. */
+  chars: number
+  outcome: string
 }
 
 /** Resolves once the open session's task has started and ended. */
 export function watchTask(): Promise<Smoothness> {
-  const seen: Smoothness = { longTasks: [], keys: [], keysAway: 0 }
+  const seen: Smoothness = { longTasks: [], keys: [], keysAway: 0, chars: 0, outcome: '' }
   const observer = new PerformanceObserver((list) => {
     seen.longTasks.push(...list.getEntries().map(({ duration }) => duration))
   })
@@ -79,7 +82,10 @@ export function watchTask(): Promise<Smoothness> {
   addEventListener('keydown', onKey, true)
   return new Promise((resolve) => {
     const unsubscribe = flotilla.subscribe((push) => {
-      if (push.type !== 'event' || push.event.type !== 'task-ended') return
+      if (push.type !== 'event') return
+      if (push.event.type === 'streamed') seen.chars += push.event.text.length
+      if (push.event.type !== 'task-ended') return
+      seen.outcome = push.event.outcome === 'failed' ? push.event.error.message : push.event.outcome
       unsubscribe()
       // Drawing the finished reply, and colouring its code, count too.
       setTimeout(() => {

@@ -1,6 +1,7 @@
 import { LONG } from '../../support/many-sessions.ts'
 import { type PacedReply, startPacedEndpoint } from '../../support/paced-endpoint.ts'
 import { SampleText } from '../../support/sample-text.ts'
+import { SCRIPTED_MODEL } from '../../support/scripted-endpoint.ts'
 import { painted, type Smoothness, send, watchTask } from '../app/page.ts'
 import type { Running } from '../app/running.ts'
 import { quantile } from '../app/samples.ts'
@@ -28,6 +29,7 @@ function replies(share: number): Record<string, PacedReply> {
 
 /** Sends a prompt to the long session, and types until its task has ended. The events come in as the system's do. */
 async function typeThrough(app: Running, prompt: string, scrolling: boolean): Promise<Smoothness> {
+  await app.inPage(() => document.querySelector<HTMLElement>('.transcript-jump')?.click())
   const watched = app.inPage(watchTask)
   await app.inPage(send, { type: 'prompt.send', session: LONG.id, text: prompt })
   await app.inPage(() => document.querySelector<HTMLElement>('.composer textarea')?.focus())
@@ -50,9 +52,8 @@ async function typeThrough(app: Running, prompt: string, scrolling: boolean): Pr
     () => document.querySelector<HTMLTextAreaElement>('.composer textarea')?.value,
   )
   if (seen.keys.length === 0 || !typed) throw new Error('The keys did not reach the composer.')
+  if (seen.outcome !== 'completed') throw new Error(`The task "${prompt}" ended as ${seen.outcome}.`)
   if (scrolling && seen.keysAway === 0) throw new Error('The wheel did not scroll the transcript.')
-  if (await app.inPage(() => document.querySelector('[data-kind="outcome"]') !== null))
-    throw new Error(`The task "${prompt}" did not complete.`)
   return seen
 }
 
@@ -60,7 +61,7 @@ async function typeThrough(app: Running, prompt: string, scrolling: boolean): Pr
 export async function appTyping(stage: Stage): Promise<Result> {
   const scripted = replies(stage.smoke ? 0.1 : 1)
   const endpoint = await startPacedEndpoint(scripted)
-  const config = { endpoint: endpoint.url, model: 'paced', context: 500_000, titles: false, recaps: false }
+  const config = { endpoint: endpoint.url, model: SCRIPTED_MODEL, context: 500_000, titles: false, recaps: false }
   const rows: Row[] = []
   const notes: string[] = []
   const details: Record<string, Smoothness> = {}
@@ -85,7 +86,7 @@ export async function appTyping(stage: Stage): Promise<Result> {
         const flotilla = Math.max(0, ...longTasks)
         rows.push({ measure, unit: 'ms', flotilla, against: ['limit', LONG_TASK_MS], target: { atMost: 1 } })
         notes.push(
-          `${measure}: ${longTasks.length} long tasks; ${keys.length} keys (${keysAway} scrolled up), to paint: median ${median}, 95% ${high}, most ${most} ms`,
+          `${measure}: ${longTasks.length} long tasks, ${seen.chars} characters; ${keys.length} keys (${keysAway} scrolled up), to paint: median ${median}, 95% ${high}, most ${most} ms`,
         )
         details[measure] = seen
       }
