@@ -68,7 +68,7 @@ function Body({ session, row, tail, earlier, closing }: Props): ReactNode {
       return (
         <>
           <article aria-label="Agent">
-            <MarkdownPieces pieces={row.pieces} />
+            <MarkdownPieces pieces={row.pieces} urgent={row.first || row.last} />
           </article>
           {row.last && !item.streaming && (
             <Actions place={closing || !row.first ? 'below' : 'corner'} always={tail === 'ended'}>

@@ -5,7 +5,9 @@ import remarkGfm from 'remark-gfm'
 import { ScrollBox } from '../ui/ScrollBox.tsx'
 import { CodeBlock } from './CodeBlock.tsx'
 import { Link } from './Link.tsx'
+import { MAX_COLOURED_CHARS } from './colour.ts'
 import { longFence, splitMarkdown } from './split-markdown.ts'
+import { useTurn } from './use-turn.ts'
 
 const PLUGINS = [remarkGfm]
 
@@ -41,10 +43,14 @@ const Piece = memo(function Piece({ text }: { text: string }): ReactNode {
 })
 
 export function Markdown({ text }: { text: string }): ReactNode {
-  return <MarkdownPieces pieces={splitMarkdown(text)} />
+  return <MarkdownPieces pieces={splitMarkdown(text)} urgent />
 }
 
-export function MarkdownPieces({ pieces }: { pieces: readonly string[] }): ReactNode {
+/** Unless it is `urgent`, it stands as plain text for the few frames until its turn to be parsed. */
+export function MarkdownPieces({ pieces, urgent }: { pieces: readonly string[]; urgent: boolean }): ReactNode {
+  // Only a fence is so long, and that costs less drawn than plain.
+  const parsed = useTurn(urgent || pieces.some(({ length }) => length > MAX_COLOURED_CHARS))
+  if (!parsed) return <div className="markdown markdown-waiting">{pieces.join('').trim()}</div>
   return (
     <div className="markdown">
       {pieces.map((piece, index) => (

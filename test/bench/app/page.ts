@@ -51,6 +51,12 @@ export async function searchAlone(query: string): Promise<number> {
   return performance.now() - start
 }
 
+/** The focus stays in the composer. */
+export function jumpToLatest(): void {
+  document.querySelector<HTMLElement>('.transcript-jump')?.click()
+  document.querySelector<HTMLElement>('.composer textarea')?.focus()
+}
+
 export async function send(command: Parameters<Bridge['send']>[0]): Promise<void> {
   const reply = await flotilla.send(command)
   if (!reply.ok) throw new Error(reply.error.message)

@@ -2,7 +2,7 @@ import { LONG } from '../../support/many-sessions.ts'
 import { type PacedReply, startPacedEndpoint } from '../../support/paced-endpoint.ts'
 import { SampleText } from '../../support/sample-text.ts'
 import { SCRIPTED_MODEL } from '../../support/scripted-endpoint.ts'
-import { painted, type Smoothness, send, watchTask } from '../app/page.ts'
+import { jumpToLatest, type Smoothness, send, watchTask } from '../app/page.ts'
 import type { Running } from '../app/running.ts'
 import { quantile } from '../app/samples.ts'
 import { open, SIZES, type Stage } from '../app/stage.ts'
@@ -21,7 +21,7 @@ function replies(share: number): Record<string, PacedReply> {
   const flood = { chars: 100, chunksPerSecond: 250 }
   return {
     '200 KB Markdown': { text: sample.markdown(200_000 * share), ...flood },
-    '200 KB code': { text: `\`\`\`ts\n${sample.code(3100 * share)}\n\`\`\``, ...flood },
+    '200 KB code': { text: `\`\`\`ts\n${sample.code(3220 * share)}\n\`\`\``, ...flood },
     [EIGHT]: { text: sample.markdown(1800 * share), ...model },
     [BACKGROUND]: { text: sample.markdown(20_000), ...model },
   }
@@ -29,15 +29,15 @@ function replies(share: number): Record<string, PacedReply> {
 
 /** Sends a prompt to the long session, and types until its task has ended. The events come in as the system's do. */
 async function typeThrough(app: Running, prompt: string, scrolling: boolean): Promise<Smoothness> {
-  await app.inPage(() => document.querySelector<HTMLElement>('.transcript-jump')?.click())
+  await app.inPage(jumpToLatest)
   const watched = app.inPage(watchTask)
   await app.inPage(send, { type: 'prompt.send', session: LONG.id, text: prompt })
-  await app.inPage(() => document.querySelector<HTMLElement>('.composer textarea')?.focus())
   let step = 0
   const keys = setInterval(() => {
     step += 1
-    // Up for a second, then back down to the end.
-    const wheel = scrolling ? ([240, -960, -960][Math.floor(step / 12) % 3] ?? 0) : 0
+    // A second each: following the end, scrolling up, and scrolling down.
+    const wheel = scrolling ? ([0, 240, -480][Math.floor(step / 12) % 3] ?? 0) : 0
+    if (step % 36 === 0) void app.inPage(jumpToLatest)
     void app.inMain(
       async ({ page }, { keyCode, deltaY }: { keyCode: string; deltaY: number }) => {
         const contents = await page
@@ -59,7 +59,7 @@ async function typeThrough(app: Running, prompt: string, scrolling: boolean): Pr
 
 /** Typing while eight sessions stream, and typing and scrolling while 200 KB stream into the long one. */
 export async function appTyping(stage: Stage): Promise<Result> {
-  const scripted = replies(stage.smoke ? 0.1 : 1)
+  const scripted = replies(stage.smoke ? 0.25 : 1)
   const endpoint = await startPacedEndpoint(scripted)
   const config = { endpoint: endpoint.url, model: SCRIPTED_MODEL, context: 500_000, titles: false, recaps: false }
   const rows: Row[] = []
@@ -69,7 +69,6 @@ export async function appTyping(stage: Stage): Promise<Result> {
     for (const size of SIZES) {
       await using app = (await stage.launch(size, { config })).app
       await open(app, LONG)
-      await app.inPage(painted, { selector: '.composer textarea' })
       for (const prompt of Object.keys(scripted).filter((name) => name !== BACKGROUND)) {
         for (let others = 0; prompt === EIGHT && others < OTHERS; others++)
           await app.inPage(send, {
