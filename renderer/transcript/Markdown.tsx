@@ -4,8 +4,8 @@ import ReactMarkdown, { type Components } from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { ScrollBox } from '../ui/ScrollBox.tsx'
 import { CodeBlock } from './CodeBlock.tsx'
-import { Link } from './Link.tsx'
 import { MAX_COLOURED_CHARS } from './colour.ts'
+import { Link } from './Link.tsx'
 import { longFence, splitMarkdown } from './split-markdown.ts'
 import { useTurn } from './use-turn.ts'
 
@@ -47,7 +47,13 @@ export function Markdown({ text }: { text: string }): ReactNode {
 }
 
 /** Unless it is `urgent`, it stands as plain text for the few frames until its turn to be parsed. */
-export function MarkdownPieces({ pieces, urgent }: { pieces: readonly string[]; urgent: boolean }): ReactNode {
+export function MarkdownPieces({
+  pieces,
+  urgent,
+}: {
+  pieces: readonly string[]
+  urgent: boolean
+}): ReactNode {
   // Only a fence is so long, and that costs less drawn than plain.
   const parsed = useTurn(urgent || pieces.some(({ length }) => length > MAX_COLOURED_CHARS))
   if (!parsed) return <div className="markdown markdown-waiting">{pieces.join('').trim()}</div>

@@ -22,10 +22,12 @@ export function useFollow(): Follow {
   const scroller = useRef<HTMLDivElement>(null)
   const content = useRef<HTMLDivElement>(null)
   const following = useRef(true)
+  const inputAt = useRef(Number.NEGATIVE_INFINITY)
   const [away, setAway] = useState(false)
 
   const follow = useCallback(() => {
     following.current = true
+    inputAt.current = Number.NEGATIVE_INFINITY
     setAway(false)
     if (scroller.current) scroller.current.scrollTop = scroller.current.scrollHeight
   }, [])
@@ -41,12 +43,11 @@ export function useFollow(): Follow {
     const gap = (): number => box.scrollHeight - box.clientHeight - box.scrollTop
     let top = box.scrollTop
     let height = box.scrollHeight
-    let inputAt = Number.NEGATIVE_INFINITY
 
     function onResize(box: HTMLElement): void {
       // The user's scroll event comes a frame after the scroll, and growth must not undo it meanwhile.
       // With no input it was the list, making up for short rows above while a row below grew by more.
-      if (performance.now() - inputAt < INPUT_MS || box.matches(':active')) onScroll(box)
+      if (performance.now() - inputAt.current < INPUT_MS || box.matches(':active')) onScroll(box)
       if (gap() < 1) following.current = true
       if (following.current) box.scrollTop = box.scrollHeight
       top = box.scrollTop
@@ -74,7 +75,7 @@ export function useFollow(): Follow {
     const listeners = new AbortController()
     box.addEventListener('scroll', () => onScroll(box), { passive: true, signal: listeners.signal })
     const noteInput = (): void => {
-      inputAt = performance.now()
+      inputAt.current = performance.now()
     }
     for (const type of INPUTS)
       box.addEventListener(type, noteInput, { passive: true, signal: listeners.signal })

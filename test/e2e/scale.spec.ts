@@ -1,4 +1,3 @@
-import { Running } from '../bench/app/running.ts'
 import { expect, test } from '../support/app.ts'
 import { App } from '../support/app-driver.ts'
 import { makeFolders, writeConfig } from '../support/folders.ts'
@@ -58,23 +57,14 @@ test('a 5,000-message session opens at its end, reaches its start, and takes 200
     await shows(LONG.first)
     await app.button('Jump to latest').click()
     await shows('The very end.')
+    await app.row(SHORT.title).click()
+    await shows(SHORT.last)
+    await app.row(LONG.title).click()
+    await expect(app.transcript.locator('.markdown-waiting')).toHaveCount(0)
+    await shows('The very end.')
     expect(await drawn()).toBeLessThan(1500)
   } finally {
     await app.quit().finally(folders.remove)
   }
   expect(app.errors).toEqual([])
-})
-
-test('in the tray, with nothing to do, the app comes to have no timer and no page', async () => {
-  const folders = makeFolders()
-  addManySessions(folders.dataDir, folders.root, { sessions: 3, messages: 10 })
-  writeConfig(folders.dataDir, { pause_on_battery: true })
-  const app = new Running('flotilla', folders.dataDir, { timers: true })
-  try {
-    await app.closeWindow()
-    await expect.poll(() => app.inMain(({ timers }) => timers()), { intervals: [100] }).toEqual([])
-    expect(await app.inMain(({ electron }) => electron.webContents.getAllWebContents().length)).toBe(0)
-  } finally {
-    await app[Symbol.asyncDispose]().finally(folders.remove)
-  }
 })

@@ -15,7 +15,9 @@ export interface PacedReply {
 export async function startPacedEndpoint(replies: Record<string, PacedReply>): Promise<LoopbackServer> {
   const server = await serveOnLoopback(async (request, response) => {
     if (request.url === '/v1/models')
-      return void response.setHeader('content-type', 'application/json').end(JSON.stringify({ data: [{ id: SCRIPTED_MODEL }] }))
+      return void response
+        .setHeader('content-type', 'application/json')
+        .end(JSON.stringify({ data: [{ id: SCRIPTED_MODEL }] }))
     if (request.url !== '/v1/chat/completions') return void response.writeHead(404).end()
     const { messages } = (await json(request)) as ChatRequest
     const reply = Object.entries(replies).find(([prompt]) => messages.at(-1)?.content.includes(prompt))?.[1]

@@ -25,14 +25,23 @@ export class Running {
   readonly #exited: Promise<unknown>
   #lastId = 0
 
-  constructor(program: 'flotilla' | 'empty', dataDir: string, { timers = false } = {}) {
+  constructor(
+    program: 'flotilla' | 'empty',
+    dataDir: string,
+    { timers = false, env: own = {} as NodeJS.ProcessEnv } = {},
+  ) {
     const args = [
       ...electronFlags(),
       '-r',
       beside('probe.ts'),
       program === 'empty' ? beside('empty.ts') : root,
     ]
-    const env = { ...process.env, FLOTILLA_DATA_DIR: dataDir, ...(timers && { FLOTILLA_BENCH_TIMERS: '1' }) }
+    const env = {
+      ...process.env,
+      ...own,
+      FLOTILLA_DATA_DIR: dataDir,
+      ...(timers && { FLOTILLA_BENCH_TIMERS: '1' }),
+    }
     this.#process = spawn(assets.electron, args, { env, stdio: ['ignore', 'ignore', 'ignore', 'ipc'] })
     this.#process.on('message', (answer: Answer) => this.#waiting.get(answer.id)?.(answer))
     this.#exited = once(this.#process, 'exit')

@@ -61,7 +61,13 @@ async function typeThrough(app: Running, prompt: string, scrolling: boolean): Pr
 export async function appTyping(stage: Stage): Promise<Result> {
   const scripted = replies(stage.smoke ? 0.25 : 1)
   const endpoint = await startPacedEndpoint(scripted)
-  const config = { endpoint: endpoint.url, model: SCRIPTED_MODEL, context: 500_000, titles: false, recaps: false }
+  const config = {
+    endpoint: endpoint.url,
+    model: SCRIPTED_MODEL,
+    context: 500_000,
+    titles: false,
+    recaps: false,
+  }
   const rows: Row[] = []
   const notes: string[] = []
   const details: Record<string, Smoothness> = {}
