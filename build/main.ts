@@ -15,6 +15,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   package: () => import('./commands/package.ts'),
   setup: () => import('./commands/setup.ts'),
   smoke: () => import('./commands/smoke.ts'),
+  soak: () => import('./commands/soak.ts'),
   start: () => import('./commands/start.ts'),
   test: () => import('./commands/test.ts'),
 }

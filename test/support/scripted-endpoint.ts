@@ -17,7 +17,7 @@ export interface ScriptedReply {
   /** Answers with this HTTP error in place of a reply. */
   error?: { status: number; message: string }
   /** Holds the reply open, after its thought and text and before its calls. */
-  gate?: Gate
+  gate?: Pick<Gate, 'pass'>
 }
 
 export interface ChatRequest {
@@ -114,7 +114,7 @@ function sendJson(response: ServerResponse, status: number, body: object): void 
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
 }
 
-async function sendReply(response: ServerResponse, reply: ScriptedReply): Promise<void> {
+export async function sendReply(response: ServerResponse, reply: ScriptedReply): Promise<void> {
   const { thought = '', text = '', calls = [], usage, error } = reply
   if (error) {
     await reply.gate?.pass()
