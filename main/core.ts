@@ -23,6 +23,7 @@ import { diagnose } from './store/faults.ts'
 import { SqliteLedger } from './store/ledger.ts'
 import { type Owner, takeOwnership } from './store/owner.ts'
 import { Store } from './store/store.ts'
+import { sweepTemporaries } from './workspace/temporaries.ts'
 
 export interface CoreOptions {
   dataDir: string
@@ -84,6 +85,7 @@ export function openCore({
       unloadMinutes: () => settings.read().settings.unload_minutes,
     })
     const clocks = { now: () => Date.now(), monotonic: () => performance.now() }
+    sweepTemporaries(dataDir)
     sweepHookRuns(dataDir)
     void sweepSandboxes(dataDir)
     const fleet = new Fleet({

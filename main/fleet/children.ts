@@ -111,8 +111,21 @@ export class Children {
       const child = this.sessions.find((session) => session.id === id)
       const outcome = child?.log.state.task?.outcome
       if (child && outcome) this.#report(child, outcome)
-      else this.#parent.log.recordAnyway({ type: 'child-ended', child: id, report: null })
+      else {
+        // It never began, and must not begin now that nobody waits for it.
+        for (const { promptId } of child?.log.state.queue ?? [])
+          child?.log.recordAnyway({ type: 'prompt-cancelled', promptId, discarded: true })
+        this.#parent.log.recordAnyway({ type: 'child-ended', child: id, report: null })
+      }
     }
+  }
+
+  /** A crash can fall between a child's first prompt and the parent's note of it. */
+  claimLast(): void {
+    const { log } = this.#parent
+    const child = this.sessions.at(-1)?.id
+    if (child && !log.events().some((event) => event.type === 'child-started' && event.child === child))
+      log.recordAnyway({ type: 'child-started', child })
   }
 
   #report(child: Session, outcome: Outcome): void {

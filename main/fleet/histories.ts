@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { keyOf, ProjectHistory } from '../workspace/history/project-history.ts'
+import { keyOf, type Pending, ProjectHistory } from '../workspace/history/project-history.ts'
 import type { FleetHost } from './host.ts'
 import type { Session } from './session.ts'
 
@@ -31,13 +31,7 @@ export class Histories {
   recover(): void {
     for (const key of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
       const history = this.#byKey(key)
-      const recovery = history.inTurn(async () => {
-        const pending = await history.takePending()
-        // All of them are suspects before the first scan.
-        const ends = []
-        for (const each of pending) ends.push(await this.#sessions.get(each.session)?.recorder.resume(each))
-        for (const end of ends) await end?.()
-      })
+      const recovery = history.inTurn(() => history.settlePending((pending) => this.#resume(pending)))
       this.later(recovery)
       if (history.sweepDue) this.#sweep(key)
     }
@@ -79,6 +73,13 @@ export class Histories {
 
   async close(): Promise<void> {
     while (this.#chores.size > 0) await Promise.all(this.#chores)
+  }
+
+  async #resume(pending: Pending[]): Promise<void> {
+    // All of them are suspects before the first scan.
+    const ends = []
+    for (const each of pending) ends.push(await this.#sessions.get(each.session)?.recorder.resume(each))
+    for (const end of ends) await end?.()
   }
 
   #sweep(key: string, parent?: Session | null): void {

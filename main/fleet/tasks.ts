@@ -165,7 +165,10 @@ export class Tasks {
     const { log } = this.#session
     try {
       payOpenCall(log)
-      if (isRunning(log.state)) mendConversation(log, conversationOf(this.#session))
+      if (isRunning(log.state)) {
+        this.#session.children.claimLast()
+        mendConversation(log, conversationOf(this.#session))
+      }
     } catch (error) {
       // A full disk or a damaged log costs this session's mending, which its next task makes up for.
       this.#session.host.store.health.explain(error)

@@ -21,7 +21,7 @@ export const GRACE_MS = 24 * 60 * 60_000
 /** Ends the name of an image's copy for OCR. */
 const LARGE = '.large'
 
-/** A copy for OCR, or a file that is being written, has its hash before the dot. */
+/** A copy for OCR has its hash before the dot. */
 const hashIn = (name: string): string => name.replace(/\..*/, '')
 
 type Assigned = 'id' | 'hash' | 'bytes'

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto'
 import type { Stats } from 'node:fs'
 import {
   access,
@@ -11,14 +10,12 @@ import {
   stat,
   writeFile,
 } from 'node:fs/promises'
-import { basename, dirname, join, resolve } from 'node:path'
+import { dirname, resolve } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { FlotillaError } from '../../shared/errors.ts'
 import { hasCode, nullIfMissing } from './file-errors.ts'
 import { realPath } from './paths.ts'
-
-/** The longest name that leaves room for the suffix of the library's temporary file. */
-const MAX_SUFFIXED_BYTES = 240
+import { withTemporary } from './temporaries.ts'
 
 /**
  * Replaces a file's bytes and flushes them to disk, keeping its mode, owner and symbolic links, and
@@ -43,34 +40,39 @@ export async function writeAtomic(path: string, data: string | Uint8Array): Prom
 
 /** For a file of Flotilla's own, which only the user may read. */
 export function writePrivate(path: string, data: string | Uint8Array): Promise<void> {
-  return writeFileAtomic(path, '', { ...inFull(data), mode: 0o600 })
+  return swapInData(path, data, { mode: 0o600 })
 }
 
-/** The library ignores a short write, so on a full disk it would rename half a file into place. */
-function inFull(data: string | Uint8Array): writeFileAtomic.Options {
-  return { tmpfileCreated: (temporary) => writeFile(temporary, data) }
-}
-
-async function replace(target: string, bytes: Uint8Array, existing: Stats | null): Promise<void> {
-  const options = inFull(bytes)
-  if (Buffer.byteLength(basename(target)) <= MAX_SUFFIXED_BYTES) return writeFileAtomic(target, '', options)
+function replace(target: string, bytes: Uint8Array, existing: Stats | null): Promise<void> {
   const kept = existing && {
     mode: existing.mode,
     ...(process.getuid && { chown: { uid: existing.uid, gid: existing.gid } }),
   }
-  await swapIn(target, (temporary) => writeFileAtomic(temporary, '', { ...options, ...kept }))
+  return swapInData(target, bytes, { ...kept })
+}
+
+/** The library alone would choose a temporary name that no note knows, and that a long name leaves no room for. */
+function swapInData(
+  path: string,
+  data: string | Uint8Array,
+  options: writeFileAtomic.Options,
+): Promise<void> {
+  // It also ignores a short write, so on a full disk it would rename half a file into place.
+  const tmpfileCreated = (temporary: string): Promise<void> => writeFile(temporary, data)
+  return swapIn(path, (temporary) => writeFileAtomic(temporary, '', { ...options, tmpfileCreated }))
 }
 
 /** Has `make` create a file or a link beside the path, and renames that over it. A link at the path is replaced. */
-export async function swapIn(path: string, make: (temporary: string) => Promise<void>): Promise<void> {
-  const temporary = join(dirname(path), `.flotilla-${randomUUID()}`)
-  try {
-    await make(temporary)
-    await rename(temporary, path)
-  } catch (error) {
-    await rm(temporary, { force: true }).catch(() => undefined)
-    throw error
-  }
+export function swapIn(path: string, make: (temporary: string) => Promise<void>): Promise<void> {
+  return withTemporary(dirname(path), async (temporary) => {
+    try {
+      await make(temporary)
+      await rename(temporary, path)
+    } catch (error) {
+      await rm(temporary, { force: true }).catch(() => undefined)
+      throw error
+    }
+  })
 }
 
 /** A rename would replace a read-only file without complaint, and so would root. */

@@ -73,19 +73,24 @@ export class ProjectHistory {
     return () => rm(path, { force: true })
   }
 
-  /** What the last owner left unrecorded. */
-  async takePending(): Promise<Pending[]> {
+  /** Hands `record` what the last owner left unrecorded. The marks stay until it is done, should this owner die too. */
+  async settlePending(record: (pending: Pending[]) => Promise<void>): Promise<void> {
     const folder = join(this.#folder, 'pending')
+    const paths = ((await readdir(folder).catch(nullIfMissing)) ?? []).map((name) => join(folder, name))
     const pending: Pending[] = []
-    for (const name of (await readdir(folder).catch(nullIfMissing)) ?? []) {
+    for (const path of paths) {
       try {
-        pending.push(JSON.parse(await readFile(join(folder, name), 'utf8')))
+        pending.push(JSON.parse(await readFile(path, 'utf8')))
       } catch {
         // It was cut short, so its work had not begun.
       }
-      await rm(join(folder, name))
     }
-    return pending
+    try {
+      await record(pending)
+    } finally {
+      // Much later, a mark would claim for its session whatever the user has changed since.
+      for (const path of paths) await rm(path, { force: true })
+    }
   }
 
   /** Says whether there is anything to sweep. The mark outlasts a crash. */

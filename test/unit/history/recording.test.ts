@@ -1,6 +1,7 @@
-import { cpSync, existsSync, truncateSync } from 'node:fs'
+import { cpSync, existsSync, rmSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
+import type { Fleet } from '../../../main/fleet/fleet.ts'
 import { previewUndo } from '../../../main/fleet/undo.ts'
 import { NO_LIMITS } from '../../../shared/limits.ts'
 import { HISTORY_LIMITS } from '../../../shared/review.ts'
@@ -141,6 +142,29 @@ test('what a command changed before a crash is found at the next start', async (
   const session = bench.fleet.get(id)
   await expect.poll(() => session.row.changes).toEqual({ files: 1, added: 1, removed: 1 })
   await undo(session, LAST, { force: ['a.txt'] })
+  expect(bench.read('a.txt')).toBe('old\n')
+})
+
+test('a write that a crash cut off can be undone, even if a second crash comes as it is recorded', async () => {
+  const bench = historyBench({ 'a.txt': 'old\n' })
+  const [history, asKilled] = [join(bench.dataDir, 'history'), join(bench.root, 'history')]
+  async function killAsChangeIsLogged(fleet: Fleet, work: () => Promise<unknown>): Promise<void> {
+    fleet.subscribe((push) => {
+      if (push.type !== 'event' || push.event.type !== 'files-changed') return
+      rmSync(asKilled, { recursive: true, force: true })
+      cpSync(history, asKilled, { recursive: true })
+    })
+    await work()
+    await fleet.close()
+    cpSync(asKilled, history, { recursive: true })
+  }
+  await killAsChangeIsLogged(bench.fleet, () => bench.run(null, 'go', edit('a.txt', 'old', 'new')))
+  await bench.crash()
+  await killAsChangeIsLogged(bench.fleet, () => bench.fleet.host.histories.close())
+  bench.db.exec("DELETE FROM events WHERE type = 'files-changed'")
+  await bench.crash()
+  await bench.fleet.host.histories.close()
+  for (const session of bench.fleet.sessions()) await undo(session, LAST, { force: ['a.txt'] })
   expect(bench.read('a.txt')).toBe('old\n')
 })
 

@@ -2,8 +2,10 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { linkSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { writeAtomic } from '../../../main/workspace/atomic-write.ts'
+import { sweepTemporaries } from '../../../main/workspace/temporaries.ts'
+import { makeFolders } from '../../support/folders.ts'
 import { createBench } from '../tools/bench.ts'
 
 const MODULE = new URL('../../../main/workspace/atomic-write.ts', import.meta.url).href
@@ -82,4 +84,24 @@ test.for([
   expect(sizes.some((size) => size > 3 && size < 8e6)).toBe(true)
   expect(bench.get(name)).toBe('old')
   if (links === 2) expect(bench.get('g')).toBe('old')
+})
+
+test('the next owner removes the temporary file that a kill left, and no other file', () => {
+  const bench = createBench()
+  const { dataDir, remove } = makeFolders()
+  onTestFinished(remove)
+  const others = ['.flotilla-mine', 'f', 'f.1']
+  for (const name of others) bench.put(name, 'old')
+  const script = `import { readdirSync } from 'node:fs'
+    import { writeAtomic } from ${JSON.stringify(MODULE)}
+    import { sweepTemporaries } from ${JSON.stringify(new URL('temporaries.ts', MODULE))}
+    const look = () => (readdirSync('.').length > 3 ? process.kill(process.pid, 'SIGKILL') : setImmediate(look))
+    sweepTemporaries(process.argv[1])
+    look()
+    writeAtomic('f', 'x'.repeat(8e6))`
+  spawnSync(process.execPath, ['--input-type=module', '-e', script, dataDir], { cwd: bench.project })
+  expect(readdirSync(bench.project)).toHaveLength(4)
+  sweepTemporaries(dataDir)
+  expect(readdirSync(bench.project).sort()).toEqual(others)
+  expect(readdirSync(join(dataDir, 'temporaries'))).toEqual([])
 })
