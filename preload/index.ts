@@ -1,6 +1,7 @@
 import { contextBridge, type IpcRendererEvent, ipcRenderer, webUtils } from 'electron'
 import { COMMAND_CHANNEL, PUSH_CHANNEL } from '../shared/channels.ts'
-import type { Bridge, Push } from '../shared/commands.ts'
+import type { Bridge } from '../shared/commands.ts'
+import type { Push } from '../shared/pushes.ts'
 
 const bridge: Bridge = {
   send: (command) => ipcRenderer.invoke(COMMAND_CHANNEL, command),

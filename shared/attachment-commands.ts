@@ -2,9 +2,8 @@
 
 import { z } from 'zod'
 import { type Attachment, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from './attachments.ts'
+import { id, path } from './command-parts.ts'
 
-const id = z.string().min(1).max(200)
-const path = z.string().min(1).max(32_768)
 const session = id.nullable()
 const source = z.enum(['drop', 'paste', 'pick'])
 

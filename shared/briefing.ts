@@ -1,5 +1,7 @@
 /** Instructions, skills and memory: what a session is given of them, and the commands of their pages. */
+
 import { z } from 'zod'
+import { id, path } from './command-parts.ts'
 import type { ExtensionEntry } from './extensions.ts'
 import { MAX_PROMPT_CHARS, recordSchema, textSchema } from './input-limits.ts'
 
@@ -34,8 +36,8 @@ export interface MemoryEntry extends ExtensionEntry {
 }
 
 const name = z.string().min(1).max(255)
-const session = z.string().min(1).max(200)
-const project = z.string().min(1).max(32_768).nullable()
+const session = id
+const project = path.nullable()
 const scope = z.enum(['project', 'user'])
 const use = z.enum(['preload', 'mute'])
 

@@ -1,6 +1,7 @@
 /** Folders that bring memories, skills, rules and hooks together. */
 
 import { z } from 'zod'
+import { path } from './command-parts.ts'
 import type { ExtensionEntry } from './extensions.ts'
 import type { Runnable } from './trust.ts'
 
@@ -27,7 +28,6 @@ export interface BundleEntry extends ExtensionEntry {
   on: boolean
 }
 
-const path = z.string().min(1).max(32_768)
 const name = z.string().min(1).max(255)
 
 export const bundleCommands = [

@@ -1,53 +1,34 @@
-/** All that crosses between a window and the main process: commands in, pushes out. */
+/** All that a window can ask of the main process, and what each command answers. */
 
 import { z } from 'zod'
-import { type ApiPush, type ApiResults, apiCommands } from './api.ts'
+import { type ApiResults, apiCommands } from './api.ts'
 import type { ListedApproval } from './approvals.ts'
-import { type Ask, askAnswerSchema } from './asks.ts'
-import {
-  type AttachmentPush,
-  type AttachmentResults,
-  attachmentCommands,
-  attachmentIdsSchema,
-} from './attachment-commands.ts'
+import { askAnswerSchema } from './asks.ts'
+import { type AttachmentResults, attachmentCommands, attachmentIdsSchema } from './attachment-commands.ts'
 import { type BriefingResults, briefingCommands, memoryChoicesSchema } from './briefing.ts'
 import { type BundleResults, bundleCommands } from './bundles.ts'
 import type { CallRecord } from './calls.ts'
+import { command, id, path } from './command-parts.ts'
 import type { ErrorData } from './errors.ts'
-import type { Job, LoggedEvent, Progress } from './events.ts'
-import type { Facts } from './facts.ts'
 import { helpCommands } from './help.ts'
 import { type HookResults, hookCommands } from './hooks.ts'
 import { MAX_PROMPT_CHARS, textSchema } from './input-limits.ts'
-import { type LibraryResults, type LibraryState, libraryCommands } from './library.ts'
-import {
-  type LimitResults,
-  limitCommandSchemas,
-  type SessionStatus,
-  type TrialPush,
-} from './limit-commands.ts'
+import { type LibraryResults, libraryCommands } from './library.ts'
+import { type LimitResults, limitCommandSchemas, type SessionStatus } from './limit-commands.ts'
 import { limitsPatchSchema } from './limits.ts'
 import { type McpResults, mcpCommands } from './mcp.ts'
 import { type MissingResults, missingCommands } from './missing.ts'
-import {
-  type CatalogueModel,
-  type Download,
-  type EngineStatus,
-  type ModelChoice,
-  type ModelInMemory,
-  modelChoiceSchema,
-} from './models.ts'
+import { modelChoiceSchema } from './models.ts'
 import { noteCommands } from './notes.ts'
 import { type ProjectSettings, projectPatchSchema } from './project.ts'
-import type { SessionRow } from './rail.ts'
+import type { Push } from './pushes.ts'
 import { recapCommands } from './recap.ts'
 import { reminderCommands } from './reminders.ts'
 import { type ReviewResults, reviewCommands } from './review.ts'
 import { ruleSchema, type Trial } from './rules.ts'
 import type { SandboxStatus } from './sandbox.ts'
-import type { SessionState } from './session-state.ts'
-import { modeSchema, type Settings, settingsPatchSchema } from './settings.ts'
-import { type StoreProblem, storeCommands } from './store-problem.ts'
+import { modeSchema, settingsPatchSchema } from './settings.ts'
+import { storeCommands } from './store-problem.ts'
 import type { TranscriptPage } from './transcript.ts'
 import { type TrustResults, trustCommands } from './trust.ts'
 import { type VisionResults, visionCommands } from './vision.ts'
@@ -58,14 +39,8 @@ export const MAX_QUERY_CHARS = 500
 
 export const UNDO_MS = 10_000
 
-const id = z.string().min(1).max(200)
-const path = z.string().min(1).max(32_768)
 const text = textSchema('prompt', MAX_PROMPT_CHARS, 'Shorten it, or attach it as a file.')
 const query = textSchema('search', MAX_QUERY_CHARS)
-
-function command<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
-  return z.object({ type: z.literal(type), ...shape })
-}
 
 export const commandSchema = z.discriminatedUnion('type', [
   /** Answered by an `app` push, so that no later push can overtake it. */
@@ -226,19 +201,6 @@ export interface SearchHit {
   snippet: [before: string, match: string, after: string]
 }
 
-/** An open ask of a descendant. It is answered with that session's id. */
-export interface ChildAsk {
-  session: string
-  title: string
-  ask: Ask
-}
-
-/** One of the tools that a session's kind and parent leave it. */
-export interface ToolSwitch {
-  name: string
-  on: boolean
-}
-
 interface Results
   extends McpResults,
     ApiResults,
@@ -278,101 +240,6 @@ interface Results
 
 export type ResultOf<Type extends CommandType> = Type extends keyof Results ? Results[Type] : undefined
 export type Reply<Value> = { ok: true; value: Value } | { ok: false; error: ErrorData }
-
-export interface AppState {
-  /** Oldest first. */
-  rows: SessionRow[]
-  settings: Settings
-  /** Why `config.yaml` cannot be used, if it cannot. No task starts until it is mended. */
-  settingsError: string | null
-  storeProblem: StoreProblem | null
-  /** Of the app's model. */
-  engine: EngineStatus
-  inMemory: ModelInMemory[]
-  /** What a session may choose: the models used before, and those downloaded. */
-  modelOptions: ModelChoice[]
-  catalogue: CatalogueModel[]
-  download: Download | null
-  library: LibraryState
-  /** The new-session screen's draft, or in the quick box that one's. */
-  draft: string
-  /** The session that was open when the app last ran. */
-  lastOpen: string | null
-  /** What this window is: the main one, one session's own, or the quick box. */
-  window: { kind: 'main' | 'quick' } | { kind: 'session'; session: string }
-  paused: boolean
-  /** Why the quick box's shortcut does not work, if it does not. */
-  shortcutError: string | null
-  platform: 'darwin' | 'win32' | 'linux'
-  /** The user's home folder, for shortening paths. */
-  home: string
-}
-
-/** What a native menu or the tray asks of the window. */
-export type MenuAction =
-  | 'new-session'
-  | 'settings'
-  | 'stop'
-  | 'next-session'
-  | 'previous-session'
-  | 'toggle-inspector'
-  | 'next-attention'
-  | 'palette'
-  | 'search'
-  | 'open-window'
-  | 'rename'
-  | 'pin'
-  | 'archive'
-  | 'delete'
-  | 'fresh-start'
-  | 'fork'
-  | 'limits'
-  | 'compact'
-  | 'project'
-  | 'usage'
-  | 'export-markdown'
-  | 'export-json'
-
-export type Push =
-  /** The whole state after `app.sync`, then only the parts that change. */
-  | { type: 'app'; state: Partial<AppState> }
-  /** One row that is new or changed. */
-  | { type: 'row'; row: SessionRow }
-  | { type: 'row-removed'; id: string }
-  /** The open session so far. The pushes that name a `session` follow for that session alone. */
-  | {
-      type: 'session'
-      session: string
-      state: SessionState
-      /** The last page of its transcript. */
-      items: TranscriptPage['items']
-      earlier: TranscriptPage['earlier']
-      facts: Facts
-      progress: Progress | null
-      jobs: Job[]
-      childAsks: ChildAsk[]
-      tools: ToolSwitch[]
-      draft: string
-    }
-  | { type: 'event'; session: string; event: LoggedEvent }
-  | { type: 'progress'; session: string; progress: Progress | null }
-  | { type: 'jobs'; session: string; jobs: Job[] }
-  | { type: 'child-asks'; session: string; childAsks: ChildAsk[] }
-  | { type: 'tools'; session: string; tools: ToolSwitch[] }
-  | TrialPush
-  | AttachmentPush
-  /** An MCP server's entry, state or tools. */
-  | { type: 'mcp-changed' }
-  | ApiPush
-  /** A hook, a bundle or a project's trust has changed. */
-  | { type: 'extensions-changed' }
-  /** Another window has saved the draft of the open session. */
-  | { type: 'draft'; session: string; text: string }
-  /** About the open session, unless it names a `target`. A new session may be given its `folder`. */
-  | { type: 'menu'; action: MenuAction; target?: string; folder?: string }
-  /** A short message for the user. */
-  | { type: 'notice'; text: string }
-  | { type: 'navigate'; session: string; key?: string }
 
 /** `window.flotilla`. */
 export interface Bridge {

@@ -1,6 +1,7 @@
 /** Commands of the user's that hear of a session's events, and may answer. */
 
 import { z } from 'zod'
+import { id } from './command-parts.ts'
 import type { ExtensionEntry } from './extensions.ts'
 import { toolListSchema } from './input-limits.ts'
 
@@ -116,8 +117,6 @@ export interface HookEntry extends ExtensionEntry {
   /** Since the app started, newest first. */
   runs: HookRun[]
 }
-
-const id = z.string().min(1).max(200)
 
 export const hookCommands = [
   z.object({ type: z.literal('hooks.list'), project: z.string().min(1).max(32_768).nullable() }),

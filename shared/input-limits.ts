@@ -1,18 +1,15 @@
 /** The bounds that many inputs share, and how an input that passes a bound is refused. */
+
 import { z } from 'zod'
 import { FlotillaError } from './errors.ts'
+import { formatNumber } from './wording.ts'
 
 export const MAX_PROMPT_CHARS = 1_000_000
 /** A path, an address, or anything else on one line. It is the longest path that Windows has. */
 export const MAX_LINE_CHARS = 32_768
 
-/** With commas, whatever the user's locale, as the rest of a message is English. */
-export function counted(count: number): string {
-  return count.toLocaleString('en-US')
-}
-
 export function tooLong(noun: string, max: number): string {
-  return `The ${noun} is longer than ${counted(max)} characters.`
+  return `The ${noun} is longer than ${formatNumber(max)} characters.`
 }
 
 /** What the user writes. No later check is spent on text that is too long. */
@@ -41,7 +38,7 @@ export function recordSchema<Value extends z.ZodType>(
 export function excessOf(issue: z.core.$ZodIssue | undefined): string | null {
   if (issue?.code === 'invalid_key') return excessOf(issue.issues[0])
   if (issue?.code !== 'too_big') return null
-  const limit = counted(Number(issue.maximum))
+  const limit = formatNumber(Number(issue.maximum))
   if (issue.origin === 'string') return `must be at most ${limit} characters`
   return issue.origin === 'array' ? `must have at most ${limit} entries` : null
 }

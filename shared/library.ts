@@ -1,6 +1,7 @@
 /** The model library, as the window and the command line see it. */
 
 import { z } from 'zod'
+import { command } from './command-parts.ts'
 import { modelChoiceSchema } from './models.ts'
 import { type Settings, settingsSchema } from './settings.ts'
 import { counted } from './wording.ts'
@@ -138,10 +139,6 @@ export interface LibraryState {
 
 const path = z.string().trim().min(1).max(32_768)
 const short = z.string().trim().min(1).max(2_000)
-
-function command<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
-  return z.object({ type: z.literal(type), ...shape })
-}
 
 export const libraryCommands = [
   /** Looks through the folders again. */

@@ -1,11 +1,13 @@
 /** What the window asks about checks and spend, apart from any one task. */
+
 import { z } from 'zod'
+import { path } from './command-parts.ts'
 import { type CheckRun, doneCheckSchema } from './limits.ts'
 import { modeSchema } from './settings.ts'
 import type { StatusReport } from './status.ts'
 import type { DayUsage } from './usage.ts'
 
-const project = z.string().min(1).max(32_768)
+const project = path
 
 export const limitCommandSchemas = [
   z.object({ type: z.literal('check.read'), project }),

@@ -1,5 +1,7 @@
 /** MCP servers: how their tools are named, and what the window asks about them. */
+
 import { z } from 'zod'
+import { path } from './command-parts.ts'
 import type { ExtensionEntry } from './extensions.ts'
 import { textSchema } from './input-limits.ts'
 
@@ -56,7 +58,7 @@ export interface McpServerView extends ExtensionEntry {
   stderr: string
 }
 
-const project = z.string().min(1).max(32_768).nullable()
+const project = path.nullable()
 const entry = { project, source: z.string().min(1).max(32_768), name: z.string().max(1000) }
 const text = textSchema('text', MAX_MCP_FILE_BYTES)
 

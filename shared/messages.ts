@@ -114,6 +114,10 @@ export interface ToolMessage extends ToolResult {
 
 export type Message = UserMessage | AssistantMessage | ToolMessage
 
+export function isPrompt(message: Message | undefined): message is UserMessage & { source: 'prompt' } {
+  return message?.role === 'user' && message.source === 'prompt'
+}
+
 /** A stretch of a session under one opening. Its system prompt and tools never change. */
 export interface Frame {
   id: string

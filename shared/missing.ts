@@ -1,9 +1,9 @@
 /** What a session needs on disk and may lose, and the commands that point it to the new place. */
-import { z } from 'zod'
-import { MAX_LINE_CHARS } from './input-limits.ts'
 
-const session = z.string().min(1).max(200)
-const path = z.string().min(1).max(MAX_LINE_CHARS)
+import { z } from 'zod'
+import { id, path } from './command-parts.ts'
+
+const session = id
 
 export const missingCommands = [
   z.object({ type: z.literal('missing.find'), session }),

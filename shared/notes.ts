@@ -1,5 +1,7 @@
 /** The user's notes: background for a session that starts no task. */
+
 import { z } from 'zod'
+import { id } from './command-parts.ts'
 import { textSchema } from './input-limits.ts'
 
 export const MAX_NOTE_CHARS = 4_000
@@ -33,8 +35,6 @@ export function withoutNote(notes: Note[], noteId: string | undefined): Note[] {
 }
 
 export const noteTextSchema = textSchema('note', MAX_NOTE_CHARS, 'Put it in a file, and name that in a note.')
-
-const id = z.string().min(1).max(200)
 
 export const noteCommands = [
   z.object({ type: z.literal('note.add'), session: id, text: noteTextSchema }),

@@ -1,5 +1,5 @@
+import { isClean } from './outcome.ts'
 import type { SessionState } from './session-state.ts'
-import { isClean } from './transcript.ts'
 
 /** Whether the session's last answer is a plan that waits for Approve and run. A child's plan is its parent's affair. */
 export function hasPlan({ mode, parent, project, task, queue }: SessionState): boolean {

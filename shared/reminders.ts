@@ -1,5 +1,7 @@
 /** Reminders start a task later. Their events and commands, and the rules that both sides read. */
+
 import { z } from 'zod'
+import { id } from './command-parts.ts'
 import { textSchema } from './input-limits.ts'
 import { describeDue, type Schedule, scheduleSchema, type Timing } from './schedule.ts'
 import type { SessionState } from './session-state.ts'
@@ -73,7 +75,7 @@ export function describeNextReminder(state: SessionState): string | null {
   return state.reminders.length > 0 ? 'reminder on hold' : null
 }
 
-const session = z.string().min(1).max(200)
+const session = id
 
 export const reminderCommands = [
   z.object({

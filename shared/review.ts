@@ -1,6 +1,7 @@
 /** What a session has changed in its folder, and the ways to take it back. */
 
 import { z } from 'zod'
+import { id, path } from './command-parts.ts'
 import { textSchema } from './input-limits.ts'
 import type { SessionState } from './session-state.ts'
 import { counted } from './wording.ts'
@@ -151,9 +152,6 @@ export function isRisky({ verdict }: UndoFile): boolean {
 
 const MAX_UNDO_FILES = 100_000
 export const MAX_COMMENT_CHARS = 20_000
-
-const id = z.string().min(1).max(200)
-const path = z.string().min(1).max(32_768)
 
 const undoTargetSchema = z.discriminatedUnion('kind', [
   /** Rewinds to before a prompt. Null is the last one. */

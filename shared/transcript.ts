@@ -8,6 +8,7 @@ import type { CheckRun } from './limits.ts'
 import { isMcpTool, MCP_CALL, MCP_SCHEMA } from './mcp.ts'
 import type { Message, ToolCall, ToolResult } from './messages.ts'
 import { type Note, noteIn } from './notes.ts'
+import { describeOutcome, isClean } from './outcome.ts'
 import { type RewindRow, withRewind } from './transcript-rewinds.ts'
 import type { Reading } from './vision.ts'
 
@@ -148,10 +149,8 @@ function withMessage(items: Items, message: Message, at: number, thoughtMs: numb
     ]
   }
   if (message.role === 'tool') {
-    const { status, text, summary, diff, child, sandbox, images, query } = message
-    return withTool(items, message.callId, {
-      result: { status, text, summary, diff, child, sandbox, images, query },
-    })
+    const { id: _id, role: _role, name: _name, callId, ...result } = message
+    return withTool(items, callId, { result })
   }
   const next = items.slice()
   while (next.at(-1)?.key.startsWith(`${message.id}:`)) next.pop()
@@ -199,27 +198,4 @@ export function callSubject({ name, arguments: args }: ToolCall): string {
   const subject =
     args.command ?? args.pattern ?? args.question ?? args.task ?? args.text ?? args.path ?? args.glob
   return typeof subject === 'string' ? subject : ''
-}
-
-/** Whether a task completed with nothing against it. */
-export function isClean(outcome: Outcome): boolean {
-  return outcome.outcome === 'completed' && outcome.check?.met !== false && outcome.stoppedBy === undefined
-}
-
-/** One line that says how a task ended. */
-export function describeOutcome(outcome: Outcome): string {
-  switch (outcome.outcome) {
-    case 'completed': {
-      const { check, reason } = outcome
-      if (check?.met !== false) return reason ? `${reason} Its last answer stands.` : 'Completed.'
-      if (check.runs === 0) return `Check not run. ${reason}`
-      return `Check failing after ${check.runs === 1 ? '1 run' : `${check.runs} runs`}.${reason ? ` ${reason}` : ''}`
-    }
-    case 'stopped':
-      return outcome.reason
-    case 'failed':
-      return outcome.error.message
-    case 'cancelled':
-      return 'You stopped this task.'
-  }
 }

@@ -1,6 +1,7 @@
 /** One decision covers all that a project would run of its own: hooks, bundles and MCP servers. */
 
 import { z } from 'zod'
+import { path } from './command-parts.ts'
 
 /** `none`: the project has nothing to run. `changed`: it was trusted as it was before. */
 export type TrustState = 'none' | 'untrusted' | 'changed' | 'trusted'
@@ -38,8 +39,6 @@ export interface TrustView extends Site {
   /** Whether every tool is denied until the user decides again. */
   blocks: boolean
 }
-
-const path = z.string().min(1).max(32_768)
 
 export const trustCommands = [
   z.object({ type: z.literal('trust.read'), project: path, folder: path }),

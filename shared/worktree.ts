@@ -1,11 +1,10 @@
 /** A session's own git worktree: its state, its commands, and when a new session takes one. */
 
 import { z } from 'zod'
+import { command, path } from './command-parts.ts'
 import { allKinds, type Kind, kindAllows } from './kinds.ts'
 import type { SessionRow } from './rail.ts'
 import { counted } from './wording.ts'
-
-const path = z.string().min(1).max(32_768)
 
 /** Where a project lies in its repository. */
 export const repositorySchema = z.object({
@@ -86,10 +85,6 @@ export interface WorktreeEntry {
 }
 
 const id = z.string().max(64).regex(/^\w+$/, { error: 'is not the id of a session' })
-
-function command<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
-  return z.object({ type: z.literal(type), ...shape })
-}
 
 export const worktreeCommandSchema = z.discriminatedUnion('type', [
   /** Whether a new session in the project can take a worktree. */

@@ -1,5 +1,5 @@
 /** `setTimeout` fires at once for anything longer. */
-const MAX_TIMER_MS = 2 ** 31 - 1
+export const MAX_TIMER_MS = 2 ** 31 - 1
 
 /** Rejects as soon as the signal aborts. The work itself goes on. */
 export async function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {

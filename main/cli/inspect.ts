@@ -1,7 +1,8 @@
 /** `sessions` and `show`. They only read, so they work beside the folder's owner. */
 
 import { FlotillaError } from '../../shared/errors.ts'
-import { applyToSession, EMPTY_SESSION } from '../../shared/session-state.ts'
+import { applyToSession } from '../../shared/session-fold.ts'
+import { EMPTY_SESSION } from '../../shared/session-state.ts'
 import { applyToTranscript, type TranscriptItem, waitingItems } from '../../shared/transcript.ts'
 import { exportJson } from '../fleet/export.ts'
 import { marksOfApp } from '../handover/client.ts'

@@ -1,10 +1,11 @@
 import type { LoggedEvent, Progress } from '../../shared/events.ts'
 import { describeDeed } from '../../shared/hooks.ts'
 import type { ToolCall } from '../../shared/messages.ts'
+import { describeOutcome, isClean } from '../../shared/outcome.ts'
 import { NO_SANDBOX, type SandboxReport } from '../../shared/sandbox.ts'
-import { describeOutcome, isClean } from '../../shared/transcript.ts'
 import { addTokens, NO_TOKENS } from '../../shared/usage.ts'
 import { IMAGE_STEPS, whichImage } from '../../shared/vision.ts'
+import { counted } from '../../shared/wording.ts'
 import type { Worktree } from '../../shared/worktree.ts'
 import type { TaskResult } from '../fleet/task-result.ts'
 import {
@@ -135,7 +136,7 @@ function progressText(progress: Progress): string {
     case 'queued':
       return 'Waiting for another child to finish…'
     case 'children':
-      return `Waiting for ${progress.count === 1 ? '1 child' : `${progress.count} children`}…`
+      return `Waiting for ${counted(progress.count, 'child', 'children')}…`
     case 'reading':
       return `Reading… ${progress.total === null ? '' : `${progress.done} of ${progress.total} tokens`}`
     case 'generating':

@@ -1,7 +1,8 @@
 /** The rail's rows, worked out from the store by a process that does not own it. */
 import type { Outcome } from '../../shared/events.ts'
 import type { SessionRow } from '../../shared/rail.ts'
-import { applyToSession, isRunning, type SessionState } from '../../shared/session-state.ts'
+import { applyToSession } from '../../shared/session-fold.ts'
+import { isRunning, type SessionState } from '../../shared/session-state.ts'
 import { modeOf } from '../fleet/permissions.ts'
 import { worktreeOf } from '../fleet/project.ts'
 import { APP_DIED } from '../fleet/recovery.ts'

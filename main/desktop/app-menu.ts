@@ -1,5 +1,5 @@
 import { app, Menu, type MenuItemConstructorOptions } from 'electron'
-import type { MenuAction } from '../../shared/commands.ts'
+import type { MenuAction } from '../../shared/pushes.ts'
 import { type ControlState, type Controls, fleetItems, quickItem } from './fleet-controls.ts'
 
 /** Returns the function that keeps its items in step with the fleet. */

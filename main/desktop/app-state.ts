@@ -1,7 +1,7 @@
 import { homedir } from 'node:os'
 import { nativeTheme } from 'electron'
-import type { AppState, Push } from '../../shared/commands.ts'
 import type { ModelChoice } from '../../shared/models.ts'
+import type { AppState, Push } from '../../shared/pushes.ts'
 import type { Settings } from '../../shared/settings.ts'
 import type { Core } from '../core.ts'
 import { modelOptions, rememberModel } from '../models/used-models.ts'

@@ -1,5 +1,6 @@
 import { app, BrowserWindow, dialog, type MessageBoxOptions, powerMonitor } from 'electron'
 import { FAULT_TITLES } from '../../shared/store-problem.ts'
+import { counted } from '../../shared/wording.ts'
 import type { Fleet } from '../fleet/fleet.ts'
 
 /** Asks before a quit that would interrupt work, erase a scratch session or lose what is not saved. */
@@ -75,8 +76,7 @@ export class QuitGuard {
         `${working}. Quitting interrupts tasks and ends their commands. You can resume the tasks later.`,
       )
     }
-    if (scratch > 0)
-      losses.push(`Quitting erases ${scratch} scratch ${scratch === 1 ? 'session' : 'sessions'}.`)
+    if (scratch > 0) losses.push(`Quitting erases ${counted(scratch, 'scratch session')}.`)
     if (health.refusal)
       losses.push(
         `${FAULT_TITLES[health.refusal.fault]}. Quitting loses what could not be saved, such as a prompt that you have typed.`,

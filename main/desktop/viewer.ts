@@ -1,6 +1,6 @@
 import type { BrowserWindow } from 'electron'
 import { PUSH_CHANNEL } from '../../shared/channels.ts'
-import type { AppState, Push } from '../../shared/commands.ts'
+import type { AppState, Push } from '../../shared/pushes.ts'
 import type { Session } from '../fleet/session.ts'
 
 export type WindowRole = AppState['window']

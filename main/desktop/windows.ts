@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { BrowserWindow, WebContents } from 'electron'
-import type { MenuAction, Push } from '../../shared/commands.ts'
+import type { MenuAction, Push } from '../../shared/pushes.ts'
 import type { Store } from '../store/store.ts'
 import { createWindow } from './create-window.ts'
 import { createQuickWindow } from './quick-window.ts'

@@ -1,10 +1,8 @@
 import { FlotillaError } from '../../shared/errors.ts'
-import type { TaskSettings } from '../../shared/library.ts'
+import type { ModelSettings, TaskSettings } from '../../shared/library.ts'
 import { choiceName } from '../../shared/model-name.ts'
-import type { EngineStatus, ModelInMemory } from '../../shared/models.ts'
+import type { EngineStatus, ModelChoice, ModelInMemory } from '../../shared/models.ts'
 import type { Settings } from '../../shared/settings.ts'
-import type { Endpoints } from '../models/endpoints.ts'
-import type { ModelLibrary } from '../models/library.ts'
 import type { EndpointEngine } from './endpoint/endpoint-engine.ts'
 import type { Engine } from './engine.ts'
 import { type LoadSettings, LocalEngine } from './local/local-engine.ts'
@@ -25,9 +23,10 @@ export interface UseOptions {
   onlyIfLoaded?: boolean
 }
 
+/** What the engines need to know of the user's models. */
 interface Library {
-  library: Pick<ModelLibrary, 'settingsOf' | 'nameOf'>
-  endpoints: Pick<Endpoints, 'keyFor'>
+  library: { settingsOf(choice: ModelChoice): ModelSettings; nameOf(path: string): string }
+  endpoints: { keyFor(url: string): Promise<string | undefined> }
 }
 
 export type EnginesHost = WorkerHost & Library & Omit<UpkeepHost, 'residents'>

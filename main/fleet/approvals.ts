@@ -14,9 +14,7 @@ import type { Session } from './session.ts'
 
 /** A tree shares one list, so that a child never has more than its parent. */
 export function permissionsOf(session: Session): Permissions {
-  const { host } = session
-  let root = session
-  while (root.parent) root = root.parent
+  const { host, root } = session
   const { log } = root
   const project = log.state.project ?? ''
   const ofProject = () => host.store.projects.read(project).approvals

@@ -78,8 +78,7 @@ export class Attention {
   /** Told from the event, since a failure mark can hide an ask from the row while the task waits on it. */
   #tellOfAsk(id: string, ask: Ask): void {
     const session = this.#fleet.find(id)
-    let root = session
-    while (root?.parent) root = root.parent
+    const root = session?.root
     if (!session || !root || session.shown || root.shown) return
     const detail = `${root === session ? '' : 'a child '}${askText(ask)}`
     this.#onNotice({

@@ -18,10 +18,10 @@ export class Battery {
 
   holds(session: Session): boolean {
     if (!this.#saving) return false
-    let root = session
-    while (root.parent) root = root.parent
     // Only the command line gives a prompt settings, and someone at a terminal is waiting for that task.
-    return session.tasks.running?.prompt.settings === undefined && !root.tree.some(({ shown }) => shown)
+    return (
+      session.tasks.running?.prompt.settings === undefined && !session.root.tree.some(({ shown }) => shown)
+    )
   }
 
   /** Resolves when the session may work, or the signal aborts. */

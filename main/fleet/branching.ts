@@ -5,7 +5,9 @@ import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import type { Message, ToolResult, UserMessage } from '../../shared/messages.ts'
-import { applyToSession, EMPTY_SESSION } from '../../shared/session-state.ts'
+import { isPrompt } from '../../shared/messages.ts'
+import { applyToSession } from '../../shared/session-fold.ts'
+import { EMPTY_SESSION } from '../../shared/session-state.ts'
 import { shownMessages } from '../../shared/shown-messages.ts'
 import { restorePending } from '../images/pending.ts'
 import type { Conversation } from '../kernel/conversation.ts'
@@ -24,9 +26,6 @@ const STILL_RUNNING: ToolResult = {
   text: 'The conversation was forked before this call had a result. It may have run.',
   summary: 'may have run',
 }
-
-const isPrompt = (message: Message | undefined): message is UserMessage =>
-  message?.role === 'user' && message.source === 'prompt'
 
 /**
  * Gives a new session a copy of a conversation with the same token ids, so that either can be deleted

@@ -6,6 +6,7 @@ import { type Given, type MemoryChoices, type MemoryUse, withChoice } from '../.
 import { FlotillaError } from '../../shared/errors.ts'
 import type { TaskWindow } from '../../shared/events.ts'
 import type { Message, UserMessage } from '../../shared/messages.ts'
+import { isPrompt } from '../../shared/messages.ts'
 import { unlessAborted } from '../base/waiting.ts'
 import {
   type GivenNote,
@@ -99,9 +100,7 @@ export function briefer(
     const places = placesOf(session)
     // A chat's tools reach only its attachments.
     const tools = places.project === null ? [] : conversation.frame.tools.map(({ name }) => name)
-    const request = conversation.messages.findLast(
-      (message) => message.role === 'user' && message.source === 'prompt',
-    )?.text
+    const request = conversation.messages.findLast(isPrompt)?.text
     const reader = { budget, untrained, request, tools, folder: await workingFolder(places) }
     const written = await Promise.all(due.map((sort) => write(session, sort, reader, tell)))
     signal.throwIfAborted()

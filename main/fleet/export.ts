@@ -6,16 +6,12 @@ import type { CallSource, LoggedEvent } from '../../shared/events.ts'
 import { DEED_WORDS } from '../../shared/hooks.ts'
 import { describeCheck } from '../../shared/limits.ts'
 import type { Message } from '../../shared/messages.ts'
+import { describeOutcome } from '../../shared/outcome.ts'
 import { describeRewind } from '../../shared/review.ts'
-import { applyToSession, EMPTY_SESSION } from '../../shared/session-state.ts'
+import { applyToSession } from '../../shared/session-fold.ts'
+import { EMPTY_SESSION } from '../../shared/session-state.ts'
 import { shownMessages } from '../../shared/shown-messages.ts'
-import {
-  applyToTranscript,
-  callSubject,
-  describeOutcome,
-  type TranscriptItem,
-  waitingItems,
-} from '../../shared/transcript.ts'
+import { applyToTranscript, callSubject, type TranscriptItem, waitingItems } from '../../shared/transcript.ts'
 import type { UsageRow } from '../../shared/usage.ts'
 import { fenced, inertMarkdown } from './inert-markdown.ts'
 

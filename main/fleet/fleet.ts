@@ -1,56 +1,33 @@
 import { randomBytes } from 'node:crypto'
-import type { MemoryChoices } from '../../shared/briefing.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
-import { CHAT_KIND, DEFAULT_KIND } from '../../shared/kinds.ts'
-import { type Limits, type LimitsPatch, NO_LIMITS } from '../../shared/limits.ts'
+import type { Limits } from '../../shared/limits.ts'
 import type { ModelChoice } from '../../shared/models.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
-import type { Repository } from '../../shared/worktree.ts'
-import { forgetDocuments } from '../documents/cache.ts'
 import { Gate } from '../engine/gate.ts'
 import { McpServers } from '../extensions/mcp/servers.ts'
 import type { Places } from '../extensions/places.ts'
 import { ImageReader } from '../images/reader.ts'
 import { ImageStore } from '../images/store.ts'
 import { Spend } from '../limits/spend.ts'
-import { eraseFromCopies } from '../store/backups.ts'
+import { Alarm } from './alarm.ts'
 import { ApiCalls } from './api-calls.ts'
 import { Battery } from './battery.ts'
 import { forkInto } from './branching.ts'
 import { placesIn } from './briefing.ts'
+import { eraseSession } from './erase.ts'
 import { Histories } from './histories.ts'
 import type { FleetEvent, FleetHost, SessionHost } from './host.ts'
-import { findKind } from './kinds.ts'
-import { checkProject } from './project.ts'
+import { defaultLimits, type NewSession, planSession } from './new-session.ts'
 import { isQueueHeld } from './queue.ts'
 import { Session } from './session.ts'
-import { planWorktree } from './session-worktree.ts'
-import type { SendOptions } from './tasks.ts'
-import { titleFrom } from './title.ts'
 import { Trash } from './trash.ts'
 import { Warming } from './warming.ts'
 import { Worktrees } from './worktrees.ts'
 
-export interface NewSession extends Pick<SendOptions, 'settings' | 'apiKey' | 'attachments'> {
-  /** Ignored for a chat. */
-  project: string | null
-  mode: Mode
-  kind?: string
-  scratch?: boolean
-  memories?: MemoryChoices
-  /** The project's repository, if the session takes a worktree of it. */
-  worktree?: Repository
-  model?: ModelChoice | null
-  /** Laid over the project's defaults. */
-  limits?: LimitsPatch
-  text: string
-}
-
 const MINUTE_MS = 60_000
-const MAX_TIMER_MS = 2 ** 31 - 1
 
 /** Every session of a data folder. Only the folder's owner has one. */
 export class Fleet {
@@ -62,7 +39,11 @@ export class Fleet {
   readonly #trash = new Trash((session) => this.#erase(session))
   readonly #warming: Warming
   #asleepAfterMs = 0
-  #nextSleep: { at: number; timer: NodeJS.Timeout } | null = null
+  /** Rings when the first idle session falls asleep. */
+  readonly #nextSleep = new Alarm(
+    () => this.#host.now(),
+    () => this.redraw(),
+  )
 
   constructor(host: FleetHost) {
     const images = new ImageStore(host.dataDir, host.store.references, host.now)
@@ -164,47 +145,19 @@ export class Fleet {
   }
 
   /** Creates a session together with its first prompt. */
-  start({
-    project: folder,
-    mode,
-    kind = DEFAULT_KIND,
-    scratch = false,
-    memories = {},
-    worktree,
-    model,
-    limits,
-    text,
-    ...options
-  }: NewSession): {
-    session: Session
-    promptId: string
-  } {
-    const overlay = findKind(kind, this.#host.settings().settings)
-    const project = kind === CHAT_KIND ? null : folder
-    if (project !== null) checkProject(project)
-    else if (kind !== CHAT_KIND) throw new FlotillaError('input', `A ${kind} session needs a project folder.`)
-    const title = titleFrom(text.trim() || (options.attachments ?? []).map(({ name }) => name).join(', '))
-    const before: SessionEvent[] = [
-      { type: 'session-created', project, mode, kind, overlay, parent: null, scratch },
-      { type: 'titled', title, by: 'prompt' },
-    ]
-    if (Object.keys(memories).length > 0) before.push({ type: 'memories-chosen', memories })
-    if (model) before.push({ type: 'model-changed', model })
-    if (project === null && limits?.done_check)
-      throw new FlotillaError('input', 'A chat has no project to run a done check in.')
-    const patch = { ...this.defaultLimits(project), ...limits }
-    if (Object.values(patch).some(Boolean)) before.push({ type: 'limits-changed', patch })
+  start(wanted: NewSession): { session: Session; promptId: string } {
+    const { text, settings, apiKey, attachments } = wanted
+    const firstEvents = planSession(this.#host, wanted)
     let promptId = ''
     const session = this.#create(null, (created) => {
-      if (worktree && project !== null) before.push(planWorktree(created, worktree, title))
-      promptId = created.tasks.send(text, { ...options, before })
+      promptId = created.tasks.send(text, { settings, apiKey, attachments, before: firstEvents(created) })
     })
     return { session, promptId }
   }
 
   /** What a new session in the project starts with. */
   defaultLimits(project: string | null): Limits {
-    return project === null ? NO_LIMITS : this.#host.store.projects.read(project).limits
+    return defaultLimits(this.#host, project)
   }
 
   /** Where a new session would find its instructions, skills and memory. */
@@ -260,7 +213,7 @@ export class Fleet {
     this.#asleepAfterMs = this.#host.settings().settings.asleep_minutes * MINUTE_MS
     this.#host.spend.review()
     this.mcp.review()
-    this.#cancelSleep()
+    this.#nextSleep.cancel()
     for (const session of this.sessions()) {
       session.notice({ type: 'fleet-changed' })
       this.#planSleep(session.row)
@@ -294,7 +247,7 @@ export class Fleet {
     this.#trash.close()
     await Promise.all(sessions.map(({ tasks }) => tasks.close()))
     await Promise.all([this.mcp.close(), ...sessions.map((session) => session.stopJobs())])
-    this.#cancelSleep()
+    this.#nextSleep.cancel()
     this.#host.store.health.retry()
     this.#eraseClosed()
     this.images.close()
@@ -333,15 +286,7 @@ export class Fleet {
   }
 
   #erase(session: Session): void {
-    for (const { id } of session.tree) this.#host.engines.forget(id)
-    this.#host.histories.forget(session)
-    forgetDocuments()
-    const ids = session.tree.map(({ id }) => id)
-    eraseFromCopies(this.#host.dataDir, ids)
-    this.reader.readings.eraseAnswers(this.images.references.hashesOf(ids))
-    this.images.eraseWith(ids, () => this.#host.store.erase(ids))
-    for (const { log } of session.tree) log.markErased()
-    if (session.log.state.worktree) this.worktrees.release(session.id)
+    eraseSession(session)
     this.#forget(session)
   }
 
@@ -358,17 +303,8 @@ export class Fleet {
     for (const listener of this.#listeners) listener(event)
   }
 
-  /** One timer, for whichever idle session falls asleep first. */
   #planSleep({ id, mark }: SessionRow): void {
-    const at = (this.#sessions.get(id)?.log.state.activeAt ?? 0) + this.#asleepAfterMs
-    if (mark !== 'idle' || (this.#nextSleep && this.#nextSleep.at <= at)) return
-    this.#cancelSleep()
-    const timer = setTimeout(() => this.redraw(), Math.min(at - this.#host.now(), MAX_TIMER_MS)).unref()
-    this.#nextSleep = { at, timer }
-  }
-
-  #cancelSleep(): void {
-    clearTimeout(this.#nextSleep?.timer)
-    this.#nextSleep = null
+    if (mark === 'idle')
+      this.#nextSleep.setFor((this.#sessions.get(id)?.log.state.activeAt ?? 0) + this.#asleepAfterMs)
   }
 }

@@ -1,6 +1,6 @@
-import type { Push } from '../../shared/commands.ts'
 import type { ModelSettings } from '../../shared/library.ts'
 import type { ModelChoice } from '../../shared/models.ts'
+import type { Push } from '../../shared/pushes.ts'
 import type { Settings } from '../../shared/settings.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { EngineChoice, Engines, UseOptions } from '../engine/engines.ts'

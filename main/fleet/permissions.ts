@@ -1,9 +1,9 @@
 /** What a session may do. It is worked out at every call, so a child never has more than its parent has now. */
 
 import { ATTACHMENT_TOOLS } from '../../shared/attachments.ts'
-import type { ToolSwitch } from '../../shared/commands.ts'
 import { kindAllows, TOOL_NAMES } from '../../shared/kinds.ts'
 import { isMcpTool } from '../../shared/mcp.ts'
+import type { ToolSwitch } from '../../shared/pushes.ts'
 import { takesReminders } from '../../shared/reminders.ts'
 import type { SessionState } from '../../shared/session-state.ts'
 import { MODES, type Mode } from '../../shared/settings.ts'

@@ -1,8 +1,9 @@
 /** When a session's queue is full, and when it waits for the user. */
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Prompt } from '../../shared/events.ts'
-import { counted, MAX_PROMPT_CHARS } from '../../shared/input-limits.ts'
+import { MAX_PROMPT_CHARS } from '../../shared/input-limits.ts'
 import type { SessionState } from '../../shared/session-state.ts'
+import { formatNumber } from '../../shared/wording.ts'
 
 const MAX_PROMPTS = 100
 /** The queue is part of the state that is stored with every event. */
@@ -13,7 +14,7 @@ export function checkRoom(queue: readonly Prompt[], text: string): void {
   if (queue.length < MAX_PROMPTS && chars <= MAX_CHARS) return
   throw new FlotillaError(
     'input',
-    `The queue is full: it holds ${MAX_PROMPTS} prompts, or ${counted(MAX_CHARS)} characters. Wait for one to start, or cancel one.`,
+    `The queue is full: it holds ${MAX_PROMPTS} prompts, or ${formatNumber(MAX_CHARS)} characters. Wait for one to start, or cancel one.`,
   )
 }
 

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events'
 import type { LoggedEvent, SessionEvent } from '../../shared/events.ts'
-import { applyToSession, type SessionState } from '../../shared/session-state.ts'
+import { applyToSession } from '../../shared/session-fold.ts'
+import type { SessionState } from '../../shared/session-state.ts'
 import type { FleetHost } from './host.ts'
 
 type Streamed = Extract<LoggedEvent, { type: 'streamed' }>

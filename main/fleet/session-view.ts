@@ -1,8 +1,8 @@
 /** What a window is given of a session. Opening one costs the same however long it is. */
 import { applyToCalls, type CallLog, type CallRecord, NO_CALLS } from '../../shared/calls.ts'
-import type { Push } from '../../shared/commands.ts'
 import type { LoggedEvent } from '../../shared/events.ts'
 import { applyToFacts, type Facts, NO_FACTS } from '../../shared/facts.ts'
+import type { Push } from '../../shared/pushes.ts'
 import { applyToTranscript, PAGE_MESSAGES, type TranscriptPage } from '../../shared/transcript.ts'
 import { addTokens, NO_TOKENS } from '../../shared/usage.ts'
 import type { Session } from './session.ts'

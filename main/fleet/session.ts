@@ -1,7 +1,7 @@
-import type { ChildAsk, ToolSwitch } from '../../shared/commands.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Job, LoggedEvent, Progress, SessionEvent } from '../../shared/events.ts'
 import type { ToolCall } from '../../shared/messages.ts'
+import type { ChildAsk, ToolSwitch } from '../../shared/pushes.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { type LiveEvent, railEffect } from '../../shared/rail-effect.ts'
 import type { SessionState } from '../../shared/session-state.ts'
@@ -71,6 +71,10 @@ export class Session {
 
   get lineage(): Lineage {
     return [this.log.state, ...(this.parent?.lineage ?? [])]
+  }
+
+  get root(): Session {
+    return this.parent?.root ?? this
   }
 
   /** The session and its descendants, parents first. */

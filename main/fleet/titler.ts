@@ -1,3 +1,4 @@
+import { isPrompt } from '../../shared/messages.ts'
 import { askForChore, type Chore } from './chores.ts'
 import { conversationOf } from './conversation-of.ts'
 import type { Session } from './session.ts'
@@ -30,9 +31,7 @@ async function nameSession(session: Session, signal: AbortSignal): Promise<void>
     log.state.frameId === null
   )
     return
-  const prompt = conversationOf(session).messages.find(
-    (message) => message.role === 'user' && message.source === 'prompt',
-  )
+  const prompt = conversationOf(session).messages.find(isPrompt)
   if (prompt === undefined || prompt.text.length < MIN_PROMPT_CHARS) return
   const text = `Request:\n${prompt.text.slice(0, MAX_PROMPT_CHARS)}\n\nWrite a short title for this request.`
   const reply = await askForChore(

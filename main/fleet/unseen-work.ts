@@ -1,7 +1,7 @@
 /** What a session has done since the user last saw it, read from its log. */
 import { type LoggedEvent, type Outcome, payloadOf, type Stop } from '../../shared/events.ts'
 import type { Message } from '../../shared/messages.ts'
-import { isClean } from '../../shared/transcript.ts'
+import { isClean } from '../../shared/outcome.ts'
 import { counted } from '../../shared/wording.ts'
 import type { Session } from './session.ts'
 

@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto'
 import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
-import { counted, parseInput } from '../../shared/input-limits.ts'
+import { parseInput } from '../../shared/input-limits.ts'
 import type { UserMessage } from '../../shared/messages.ts'
 import {
   MAX_WAITING_CHARS,
@@ -14,6 +14,7 @@ import {
   noteTextSchema,
 } from '../../shared/notes.ts'
 import { shownMessages } from '../../shared/shown-messages.ts'
+import { formatNumber } from '../../shared/wording.ts'
 import type { Session } from './session.ts'
 
 /** Returns the text as it is stored. */
@@ -34,7 +35,7 @@ export function addNote({ log }: Session, words: string, noteId?: string): boole
   if (notes.length >= MAX_WAITING_NOTES || chars > MAX_WAITING_CHARS) {
     throw new FlotillaError(
       'input',
-      `There is no room beside the ${notes.length} notes that wait for this session's next turn: the limit is ${MAX_WAITING_NOTES} notes, or ${counted(MAX_WAITING_CHARS)} characters. Send a prompt, or remove some.`,
+      `There is no room beside the ${notes.length} notes that wait for this session's next turn: the limit is ${MAX_WAITING_NOTES} notes, or ${formatNumber(MAX_WAITING_CHARS)} characters. Send a prompt, or remove some.`,
     )
   }
   log.record({ type: 'note-added', noteId: noteId ?? randomUUID(), text })

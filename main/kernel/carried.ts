@@ -1,13 +1,14 @@
 /** Which messages go into a new frame word for word. */
+
 import { attachmentsOf } from '../../shared/attachments.ts'
 import type { Given } from '../../shared/briefing.ts'
 import type { Message, UserMessage } from '../../shared/messages.ts'
+import { isPrompt } from '../../shared/messages.ts'
 import { Excerpt } from '../workspace/excerpt.ts'
 
 /** Room for the line that says what is missing, and for a path. */
 const MIN_CLIPPED_CHARS = 160
 
-const isPrompt = (message: Message): boolean => message.role === 'user' && message.source === 'prompt'
 const isBackground = (message: Message): boolean => message.role === 'user' && message.source === 'background'
 const isGiven = (message: Message): message is UserMessage & { given: Given } =>
   message.role === 'user' && !!message.given

@@ -1,6 +1,8 @@
 /** A model with no training in tools guesses at files instead of reading them, so it is made to see them. */
+
 import { randomUUID } from 'node:crypto'
 import type { Frame } from '../../shared/messages.ts'
+import { isPrompt } from '../../shared/messages.ts'
 import { lookNote } from './notes.ts'
 import type { TaskContext } from './task-context.ts'
 import type { Room } from './window.ts'
@@ -15,7 +17,7 @@ export async function lookFirst(
   room: Room,
 ): Promise<void> {
   const { frame, messages } = conversation
-  const prompt = messages.findLast((message) => message.role === 'user' && message.source === 'prompt')
+  const prompt = messages.findLast(isPrompt)
   const begun = messages.some((message) => message.role !== 'user' || message.about !== undefined)
   if (!mustReadFirst(room, frame) || !prompt || begun) return
   const look = await toolbox.firstLook(prompt.text, { ...room.result, signal, hooks })

@@ -4,8 +4,8 @@ import { attachmentsOf, handleOf } from '../../shared/attachments.ts'
 import type { Job, Outcome } from '../../shared/events.ts'
 import { type CheckRun, type DoneCheck, instantText } from '../../shared/limits.ts'
 import type { Message, ToolResult } from '../../shared/messages.ts'
+import { describeOutcome, isClean } from '../../shared/outcome.ts'
 import type { Untold } from '../../shared/review.ts'
-import { describeOutcome, isClean } from '../../shared/transcript.ts'
 import type { Look } from './toolbox.ts'
 
 export const EMPTY_REPLY_NOTE =

@@ -1,15 +1,16 @@
 /** `library.json`: what the library cannot learn from the disk. The app and `flotilla models` both write it. */
-import { readFileSync, watch, writeFileSync } from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
+
+import { readFileSync, writeFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import { modelSettingsSchema, modelTrialSchema, savedEndpointSchema } from '../../shared/library.ts'
+import { watchFile } from '../base/watch-file.ts'
 import { takeLock } from '../store/lock.ts'
-import { causeOf } from '../workspace/file-errors.ts'
+import { causeOf, hasCode } from '../workspace/file-errors.ts'
 
 const LOCK_WAIT_MS = 3_000
-const SETTLE_MS = 100
 
 const downloadSchema = z.object({
   id: z.string(),
@@ -46,7 +47,7 @@ export class LibraryFile {
     } catch (cause) {
       const [issue] = cause instanceof z.ZodError ? cause.issues : []
       const why = issue ? `${issue.path.join('.')}: ${issue.message}` : messageOf(cause)
-      const absent = (cause as NodeJS.ErrnoException).code === 'ENOENT'
+      const absent = hasCode(cause, 'ENOENT')
       const error = `${this.#path} cannot be read (${why}). Mend it, or delete it: no model's file is lost.`
       return { ...recordsSchema.parse({}), error: absent ? null : error }
     }
@@ -74,17 +75,6 @@ export class LibraryFile {
 
   /** Returns a function that ends the watch. */
   watch(onChange: () => void): () => void {
-    let timer: NodeJS.Timeout | undefined
-    const watcher = watch(dirname(this.#path), { persistent: false }, (_kind, name) => {
-      if (name !== basename(this.#path)) return
-      clearTimeout(timer)
-      timer = setTimeout(onChange, SETTLE_MS)
-    })
-    // The Models screen searches again whenever it opens, so a lost watch only delays what it shows.
-    watcher.on('error', () => watcher.close())
-    return () => {
-      clearTimeout(timer)
-      watcher.close()
-    }
+    return watchFile(this.#path, onChange)
   }
 }

@@ -1,13 +1,15 @@
-import { existsSync, readFileSync, statSync, watch } from 'node:fs'
+import { existsSync, readFileSync, statSync } from 'node:fs'
 import { mkdir } from 'node:fs/promises'
-import { basename, dirname, resolve } from 'node:path'
+import { dirname, resolve } from 'node:path'
 import type { Document } from 'yaml'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import type { Hook } from '../../shared/hooks.ts'
 import type { Rule } from '../../shared/rules.ts'
 import { DEFAULT_SETTINGS, type Settings, type SettingsPatch } from '../../shared/settings.ts'
+import { watchFile } from '../base/watch-file.ts'
+import { WorkQueue } from '../base/work-queue.ts'
 import { writeAtomic } from '../workspace/atomic-write.ts'
-import { causeOf } from '../workspace/file-errors.ts'
+import { causeOf, hasCode } from '../workspace/file-errors.ts'
 import { applyPatch, editedText, type Problem, parseConfigDocument } from './config-document.ts'
 import { removeHook, saveHook } from './config-hooks.ts'
 import { addRule, removeRule } from './config-rules.ts'
@@ -16,15 +18,13 @@ import { readValues, valueProblem } from './config-values.ts'
 import { TEMPLATE } from './template.ts'
 import { resolveUserPath } from './user-path.ts'
 
-/** An editor may empty a file before it writes it. */
-const SETTLE_MS = 100
 const MAX_BYTES = 1_000_000
 const NEW_FILE: ConfigText = { text: TEMPLATE, encoding: 'utf-8', bom: false, lineEnd: '\n' }
 
 /** `config.yaml` in the data folder. The user and the app both edit it, so nothing of it is cached. */
 export class SettingsFile {
   readonly path: string
-  #writes: Promise<unknown> = Promise.resolve()
+  readonly #writes = new WorkQueue()
 
   constructor(dataDir: string) {
     this.path = resolve(dataDir, 'config.yaml')
@@ -76,29 +76,18 @@ export class SettingsFile {
 
   /** Writes a commented template if there is no file. */
   ensureExists(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#writes.run(async () => {
       if (!existsSync(this.path)) await this.#save(NEW_FILE)
     })
   }
 
-  /** Returns a function that ends the watch. It watches the folder, since editors replace the file. */
+  /** Returns a function that ends the watch. */
   watch(onChange: () => void): () => void {
-    let timer: NodeJS.Timeout | undefined
-    const watcher = watch(dirname(this.path), { persistent: false }, (_kind, name) => {
-      if (name !== basename(this.path)) return
-      clearTimeout(timer)
-      timer = setTimeout(onChange, SETTLE_MS)
-    })
-    // Every task reads the file anyway, so a lost watch only delays what the window shows.
-    watcher.on('error', () => watcher.close())
-    return () => {
-      clearTimeout(timer)
-      watcher.close()
-    }
+    return watchFile(this.path, onChange)
   }
 
   #edit(edit: (document: Document) => void): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#writes.run(async () => {
       const file = this.#load() ?? NEW_FILE
       if (file.encoding === 'unknown')
         throw new FlotillaError('input', `Nothing was saved: ${this.path} is not UTF-8. Save it as UTF-8.`)
@@ -109,12 +98,6 @@ export class SettingsFile {
     })
   }
 
-  #inTurn(write: () => Promise<void>): Promise<void> {
-    const done = this.#writes.then(write)
-    this.#writes = done.catch(() => {})
-    return done
-  }
-
   #load(): ConfigText | null {
     try {
       // Before reading, which on a named pipe would wait for ever.
@@ -122,7 +105,7 @@ export class SettingsFile {
       if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error('it must be a file of at most 1 MB.')
       return decodeConfig(readFileSync(this.path))
     } catch (cause) {
-      if ((cause as NodeJS.ErrnoException).code === 'ENOENT') return null
+      if (hasCode(cause, 'ENOENT')) return null
       throw new FlotillaError('store', `${this.path} cannot be read: ${messageOf(cause)}`, { cause })
     }
   }

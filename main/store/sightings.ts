@@ -1,7 +1,15 @@
 import { deflateSync, inflateSync } from 'node:zlib'
 import type { LoggedEvent } from '../../shared/events.ts'
-import type { SeenFiles } from '../tools/seen-files.ts'
+import type { Sighting } from '../../shared/messages.ts'
 import type { Database } from './database.ts'
+
+/** The sightings are in the session's tool results. The texts are kept beside the log, by their hash. */
+export interface SeenFiles {
+  /** The hashes that the file may have without being news, the last one seen first. Empty if it was never seen. */
+  hashes(path: string): Sighting['hash'][]
+  text(hash: string): string | null
+  keep(hash: string, text: string): void
+}
 
 /** Runs in the event's transaction. A fork copies messages, and so gets the sightings up to where it begins. */
 export function indexSighting(

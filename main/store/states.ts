@@ -1,6 +1,7 @@
 /** Each session's stored state, which is only the fold of its log. */
 import type { LoggedEvent } from '../../shared/events.ts'
-import { applyToSession, EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
+import { applyToSession } from '../../shared/session-fold.ts'
+import { EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { Database } from './database.ts'
 import { StoreError } from './faults.ts'
 import type { Health } from './health.ts'

@@ -11,14 +11,6 @@ import { plainLineEnds } from '../workspace/line-ends.ts'
 import { MAX_TEXT_BYTES, type TextFile } from '../workspace/text-file.ts'
 import type { ToolContext } from './tool.ts'
 
-/** The sightings are in the session's tool results. The texts are kept beside the log, by their hash. */
-export interface SeenFiles {
-  /** The hashes that the file may have without being news, the last one seen first. Empty if it was never seen. */
-  hashes(path: string): Sighting['hash'][]
-  text(hash: string): string | null
-  keep(hash: string, text: string): void
-}
-
 type Context = Pick<ToolContext, 'seen' | 'guard' | 'maxChars' | 'maxTokens'>
 
 /** A change to a larger file is noticed, but not shown. */

@@ -9,10 +9,10 @@ import type { Access } from '../guardrails/policy.ts'
 import type { Sandbox } from '../guardrails/sandbox/sandbox.ts'
 import type { SessionAttachments } from '../images/session-attachments.ts'
 import type { CallContext } from '../kernel/toolbox.ts'
+import type { SeenFiles } from '../store/sightings.ts'
 import type { Jobs } from '../workspace/commands/jobs.ts'
 import type { MemoryDesk } from './memory.ts'
 import type { ReminderDesk } from './remind.ts'
-import type { SeenFiles } from './seen-files.ts'
 
 export interface ToolContext extends Folders, Omit<CallContext, 'started'> {
   mode(): Mode

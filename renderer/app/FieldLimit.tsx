@@ -1,6 +1,7 @@
 import './field-limit.css'
 import { type ReactNode, useEffect, useState } from 'react'
-import { counted, MAX_LINE_CHARS, MAX_PROMPT_CHARS } from '../../shared/input-limits.ts'
+import { MAX_LINE_CHARS, MAX_PROMPT_CHARS } from '../../shared/input-limits.ts'
+import { formatNumber } from '../../shared/wording.ts'
 import { ErrorText } from '../ui/ErrorText.tsx'
 
 const GAP = 4
@@ -52,7 +53,7 @@ function excessOf(field: HTMLInputElement | HTMLTextAreaElement, added: string):
   const max = field.maxLength < 0 ? usual : field.maxLength
   const replaced = (field.selectionEnd ?? 0) - (field.selectionStart ?? 0)
   if (field.value.length - replaced + added.length <= max) return null
-  return `Not added: the limit here is ${counted(max)} characters.`
+  return `Not added: the limit here is ${formatNumber(max)} characters.`
 }
 
 function placeBeside({ left, top, bottom }: DOMRect): { left: number; top?: number; bottom?: number } {

@@ -1,7 +1,7 @@
 /** Joins the window to the main process. */
 
-import type { AppState, Push } from '../../shared/commands.ts'
 import { messageOf } from '../../shared/errors.ts'
+import type { AppState, Push } from '../../shared/pushes.ts'
 import { useApiStatus } from '../api/use-api.ts'
 import { runCommand } from '../commands/commands.ts'
 import { noteExtensionsChanged } from '../hooks/revision.ts'

@@ -16,7 +16,7 @@ import {
   ShieldCheck,
   Undo2,
 } from 'lucide-react'
-import type { AppState } from '../../shared/commands.ts'
+import type { AppState } from '../../shared/pushes.ts'
 import { nextAttention } from '../rail/attention.ts'
 import { railEntries } from '../rail/entries.ts'
 import { neighbour } from '../rail/moves.ts'

@@ -1,5 +1,5 @@
 import type { LucideIcon } from 'lucide-react'
-import type { MenuAction } from '../../shared/commands.ts'
+import type { MenuAction } from '../../shared/pushes.ts'
 import type { Mode } from '../../shared/settings.ts'
 
 /** A native menu's action is the id of the command that it runs. */

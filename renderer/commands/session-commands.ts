@@ -15,7 +15,7 @@ import {
   Square,
   Trash2,
 } from 'lucide-react'
-import type { AppState } from '../../shared/commands.ts'
+import type { AppState } from '../../shared/pushes.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { MODES } from '../../shared/settings.ts'
 import { MODE_TEXT } from '../composer/modes.ts'

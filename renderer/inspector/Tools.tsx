@@ -1,7 +1,7 @@
 import { Switch } from 'radix-ui'
 import { type ReactNode, useId } from 'react'
-import type { ToolSwitch } from '../../shared/commands.ts'
 import { isMcpTool, type McpOffer, splitMcpName } from '../../shared/mcp.ts'
+import type { ToolSwitch } from '../../shared/pushes.ts'
 import { act } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import { formatCount, plural } from '../ui/format.ts'

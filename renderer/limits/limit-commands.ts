@@ -1,5 +1,5 @@
 import { ChartNoAxesColumn, FoldVertical, Gauge } from 'lucide-react'
-import type { AppState } from '../../shared/commands.ts'
+import type { AppState } from '../../shared/pushes.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import type { CommandSpec } from '../commands/command.ts'
 import { act, followTranscript, openSession, showDialog } from '../store/actions.ts'

@@ -1,7 +1,7 @@
 import './models.css'
 import { Download, HardDrive, Server } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
-import type { AppState } from '../../shared/commands.ts'
+import type { AppState } from '../../shared/pushes.ts'
 import { PagedDialog } from '../settings/PagedDialog.tsx'
 import { act } from '../store/actions.ts'
 import { useApp, useStore } from '../store/store.ts'

@@ -1,4 +1,5 @@
-import type { AppState, Command } from '../../shared/commands.ts'
+import type { Command } from '../../shared/commands.ts'
+import type { AppState } from '../../shared/pushes.ts'
 import { isRunning } from '../../shared/session-state.ts'
 import { rootOf } from '../rail/family.ts'
 import { send } from './bridge.ts'

@@ -1,9 +1,11 @@
 /** Folds the main process's pushes into what the window draws. What a push leaves alone keeps its identity. */
-import type { AppState, ChildAsk, Push, ToolSwitch } from '../../shared/commands.ts'
+
 import type { Job, LoggedEvent, Progress } from '../../shared/events.ts'
 import { applyToFacts, type Facts } from '../../shared/facts.ts'
+import type { AppState, ChildAsk, Push, ToolSwitch } from '../../shared/pushes.ts'
 import type { SessionRow } from '../../shared/rail.ts'
-import { applyToSession, type SessionState } from '../../shared/session-state.ts'
+import { applyToSession } from '../../shared/session-fold.ts'
+import type { SessionState } from '../../shared/session-state.ts'
 import { applyToTranscript, type TranscriptPage } from '../../shared/transcript.ts'
 
 export interface SessionView extends TranscriptPage {

@@ -1,5 +1,5 @@
 import { create } from 'zustand'
-import type { AppState } from '../../shared/commands.ts'
+import type { AppState } from '../../shared/pushes.ts'
 import type { Synced } from './pushes.ts'
 
 export type DialogName =

@@ -6,7 +6,8 @@ import { openDatabase } from '../../main/store/database.ts'
 import { Store } from '../../main/store/store.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import type { AssistantMessage, Message, ToolCall, ToolResult } from '../../shared/messages.ts'
-import { applyToSession, EMPTY_SESSION } from '../../shared/session-state.ts'
+import { applyToSession } from '../../shared/session-fold.ts'
+import { EMPTY_SESSION } from '../../shared/session-state.ts'
 import { SampleText } from './sample-text.ts'
 
 export interface FleetSize {

@@ -1,10 +1,8 @@
 import OpenAI, { APIError } from 'openai'
 import { FlotillaError } from '../../../shared/errors.ts'
+import { MAX_TIMER_MS } from '../../base/waiting.ts'
 import { baseUrl } from './base-url.ts'
 import { directFetch } from './direct-fetch.ts'
-
-/** The longest that a timer can wait. Only Stop ends the wait for a slow server. */
-const NO_TIMEOUT_MS = 2 ** 31 - 1
 
 /** The `openai` client, cut off from its `OPENAI_*` variables, its retries and its timeouts. */
 export class EndpointClient extends OpenAI {
@@ -25,7 +23,8 @@ export class EndpointClient extends OpenAI {
         ...(key && { authorization: `Bearer ${key}` }),
       }),
       maxRetries: 0,
-      timeout: NO_TIMEOUT_MS,
+      // Only Stop ends the wait for a slow server.
+      timeout: MAX_TIMER_MS,
       logLevel: 'off',
     })
     this.hasKey = Boolean(key)

@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { ImageAttachment } from '../../../shared/attachments.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { ImageStep } from '../../../shared/vision.ts'
+import { unlessAborted } from '../../base/waiting.ts'
 import type { TurnEvent } from '../../engine/engine.ts'
 import { SERVER_WINDOW, type ServerOptions, type ServerProcess, startServer } from './server-process.ts'
 
@@ -40,7 +41,7 @@ export class VisionServer {
   async ask(options: ServerOptions, request: VisionRequest): Promise<string> {
     request.onStep('queued')
     const before = this.#queue
-    const answer = until(before, request.signal).then(() => this.#answer(options, request))
+    const answer = unlessAborted(before, request.signal).then(() => this.#answer(options, request))
     this.#queue = Promise.allSettled([before, answer]).then(() => undefined)
     return answer
   }
@@ -61,7 +62,7 @@ export class VisionServer {
     const signal = AbortSignal.any([request.signal, timeout])
     try {
       request.onStep('loading')
-      const text = await converse(await until(server.url, signal), server.key, { ...request, signal })
+      const text = await converse(await unlessAborted(server.url, signal), server.key, { ...request, signal })
       this.#idle = setTimeout(() => void this.close(), IDLE_MS).unref()
       return text
     } catch (error) {
@@ -123,13 +124,4 @@ async function converse(url: string, apiKey: string, request: VisionRequest): Pr
   signal.throwIfAborted()
   if (!text.trim()) throw new Error('Its answer was empty.')
   return text.trim() + (finish === 'length' ? '…' : '')
-}
-
-function until<Value>(promise: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const stop = (): void => reject(signal.reason)
-    if (signal.aborted) return stop()
-    signal.addEventListener('abort', stop, { once: true })
-    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop))
-  })
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
-import type { NewSession } from '../../../main/fleet/fleet.ts'
+import type { NewSession } from '../../../main/fleet/new-session.ts'
 import type { Session } from '../../../main/fleet/session.ts'
 import { worktreeCommands } from '../../../main/fleet/worktree-commands.ts'
 import { findRepository } from '../../../main/workspace/worktrees/repository.ts'

@@ -1,4 +1,5 @@
 import type { Message } from '../../../../shared/messages.ts'
+import { isPrompt } from '../../../../shared/messages.ts'
 import type { StateKind } from './files.ts'
 
 /** A place in a prompt at which the state is saved. */
@@ -16,7 +17,7 @@ export function stopsOf(messages: Message[], starts: number[], stepsBack: boolea
   const forking = messages.findLastIndex(
     (message) => message.role === 'assistant' && message.calls.some((call) => call.arguments.fork === true),
   )
-  const prompt = messages.findLastIndex((message) => message.role === 'user' && message.source === 'prompt')
+  const prompt = messages.findLastIndex(isPrompt)
   // The notes that lead into a prompt are replaced with it.
   const beforePrompt = messages.findLastIndex(({ role }, index) => index < prompt && role !== 'user')
   const places = [forking, stepsBack ? -1 : beforePrompt].flatMap((index) =>
