@@ -1,7 +1,8 @@
 /** The oracle's half for the database. Each function yields a sentence for each fault. */
 import { isDeepStrictEqual } from 'node:util'
 import type { SessionRow } from '../../shared/rail.ts'
-import { applyToSession, EMPTY_SESSION, isRunning } from '../../shared/session-state.ts'
+import { applyToSession } from '../../shared/session-fold.ts'
+import { EMPTY_SESSION, isRunning } from '../../shared/session-state.ts'
 import { roleOf } from './roles.ts'
 import { callsOf, eventsOf, type Stored } from './stored.ts'
 import { tagOf, type Witness } from './witness.ts'

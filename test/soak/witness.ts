@@ -1,5 +1,5 @@
-import type { Push } from '../../shared/commands.ts'
 import type { Message } from '../../shared/messages.ts'
+import type { Push } from '../../shared/pushes.ts'
 import type { Mark, SessionRow } from '../../shared/rail.ts'
 
 /** What the app has told the window or the model. It is kept outside the app, and all of it must outlast a kill. */
