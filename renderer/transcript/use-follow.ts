@@ -41,13 +41,14 @@ export function useFollow(): Follow {
     const list = content.current?.firstElementChild
     if (!box || !content.current || !list) return
     const gap = (): number => box.scrollHeight - box.clientHeight - box.scrollTop
+    const inUse = (): boolean => performance.now() - inputAt.current < INPUT_MS || box.matches(':active')
     let top = box.scrollTop
     let height = box.scrollHeight
 
     function onResize(box: HTMLElement): void {
       // The user's scroll event comes a frame after the scroll, and growth must not undo it meanwhile.
       // With no input it was the list, making up for short rows above while a row below grew by more.
-      if (performance.now() - inputAt.current < INPUT_MS || box.matches(':active')) onScroll(box)
+      if (inUse()) onScroll(box)
       if (gap() < 1) following.current = true
       if (following.current) box.scrollTop = box.scrollHeight
       top = box.scrollTop
@@ -59,7 +60,8 @@ export function useFollow(): Follow {
       const moved = box.scrollTop - top
       // The list also scrolls up, to make up for rows above that it measured shorter than it guessed.
       const byUser = moved < Math.min(0, box.scrollHeight - height) - 1
-      if (byUser && gap() > 1) following.current = false
+      // Emptying the composer can make the box taller for one layout, which pulls it back by a line.
+      if (byUser && gap() > (inUse() ? 1 : SLACK)) following.current = false
       else if (moved > 0 && gap() <= SLACK) following.current = true
       top = box.scrollTop
       height = box.scrollHeight

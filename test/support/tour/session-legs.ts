@@ -49,6 +49,10 @@ async function task(guide: Guide): Promise<void> {
   await app.button('Cancel queued prompt').click()
   await app.prompt.fill('')
   answer.release()
+  await expect(app.fold(/check passed/i)).toBeVisible()
+  await expect
+    .poll(() => app.transcript.evaluate((box) => box.scrollHeight - box.clientHeight - box.scrollTop))
+    .toBeLessThan(2)
   await guide.see('answered', app.fold(/check passed/i))
 }
 
