@@ -37,7 +37,7 @@ export interface Trial {
 export interface TrialPush {
   type: 'trial'
   project: string
-  trial: Trial
+  trial: Trial | null
 }
 
 /** The ceiling in force that has the least room left. */

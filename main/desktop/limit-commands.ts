@@ -15,6 +15,11 @@ export function limitCommands(
 ): Pick<Handlers, 'check.read' | 'check.try' | 'check.stop' | 'usage.read'> {
   const trials = new Trials(store, (project, trial) => windows.broadcast({ type: 'trial', project, trial }))
   app.on('will-quit', () => trials.stopAll())
+  fleet.subscribe((push) => {
+    if (push.type !== 'event' || push.event.type !== 'check-ended' || push.event.status !== 'passed') return
+    const { project, worktree, limits } = fleet.get(push.session).log.state
+    if (project && !worktree && limits.done_check) trials.passed(project, limits.done_check.command)
+  })
   return {
     'check.read': async ({ project }) => ({
       suggested: await suggestChecks(project),

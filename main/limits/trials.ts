@@ -12,12 +12,12 @@ const keyOf = (project: string): string => `trial:${project}`
 /** Checks run by hand, one at a time in each project. The last that ran to its end is kept. */
 export class Trials {
   readonly #store: Pick<Store, 'recallJson' | 'remember'>
-  readonly #publish: (project: string, trial: Trial) => void
+  readonly #publish: (project: string, trial: Trial | null) => void
   readonly #running = new Map<string, { trial: Trial; controller: AbortController }>()
 
   constructor(
     store: Pick<Store, 'recallJson' | 'remember'>,
-    publish: (project: string, trial: Trial) => void,
+    publish: (project: string, trial: Trial | null) => void,
   ) {
     this.#store = store
     this.#publish = publish
@@ -45,6 +45,14 @@ export class Trials {
     const trial = { ...started, run }
     this.#publish(project, trial)
     if (!controller.signal.aborted) this.#store.remember(keyOf(project), JSON.stringify(trial))
+  }
+
+  /** A failed trial is out of date once a session has passed the same check in that folder. */
+  passed(project: string, command: string): void {
+    const trial = this.read(project)
+    if (trial?.command !== command || !trial.run || trial.run.status === 'passed') return
+    this.#store.remember(keyOf(project), 'null')
+    this.#publish(project, null)
   }
 
   stop(project: string): void {

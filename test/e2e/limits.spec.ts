@@ -71,6 +71,10 @@ test('limits are set, tried, shown, and passed in one click', async ({ launch, e
     rmSync(file('hold'))
     await expect(app.row('Mend it')).toContainText('check passed')
     await expect(app.figure('Check')).toHaveText('passed')
+    await slash('limits')
+    await expect(dialog.getByLabel('Done check')).toHaveValue(CHECK)
+    await expect(dialog).not.toContainText('Already failing')
+    await app.button('Done').click()
   })
 
   await test.step('a compaction shows its summary', async () => {

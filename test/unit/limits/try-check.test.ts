@@ -33,7 +33,7 @@ test('a tried check needs no session, and its result outlasts a restart and a tr
   const bench = scriptedFleet()
   const { project } = bench
   const printed = Promise.withResolvers<void>()
-  const trials = new Trials(bench.store, (_project, { output }) => output && printed.resolve())
+  const trials = new Trials(bench.store, (_project, trial) => trial?.output && printed.resolve())
   const toolbox = bench.fleet.spareToolbox(project, 'unrestricted')
   const run = (command: string): Promise<void> => trials.run(project, { ...DEFAULT_CHECK, command }, toolbox)
 
