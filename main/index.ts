@@ -5,6 +5,7 @@ import { app, dialog } from 'electron'
 import log from 'electron-log/main'
 import { messageOf } from '../shared/errors.ts'
 import { lockDown } from './desktop/lock-down.ts'
+import { keepHeapsSmall } from './desktop/small-heaps.ts'
 import { startApp } from './desktop/start-app.ts'
 import { withWaysOn } from './desktop/start-failure.ts'
 import { traceOfError } from './log-text.ts'
@@ -32,6 +33,7 @@ function isFirstInstance(dataDir: string): boolean {
 }
 
 lockDown()
+keepHeapsSmall()
 try {
   const flag = parseArgs({
     options: { 'data-dir': { type: 'string' } },

@@ -32,10 +32,23 @@ const API = 'Local API'
 
 const collator = new Intl.Collator('en', { numeric: true })
 
-/** Projects go by name and their sessions by age, so that activity never moves a row within its group. */
-export function railEntries(rows: readonly SessionRow[], view: RailView): RailEntry[] {
-  const { held, open } = view
-  const trees = treesOf(held ? rows.filter(({ id }) => held.has(id) || id === open) : rows)
+interface Arrangement {
+  /** What it was made from. */
+  inputs: unknown[]
+  names: ReadonlyMap<string, string>
+  /** The projects' paths, by name. */
+  order: string[]
+  byGroup: Map<Group, Tree[]>
+}
+
+/** Opening a session or a fold changes none of it, and it takes a pass over every session. */
+let last: Arrangement | null = null
+
+function arrange(rows: readonly SessionRow[], { held, open }: RailView): Arrangement {
+  const newcomer = held && !held.has(open ?? '') ? open : null
+  const inputs = [rows, held, newcomer]
+  if (last?.inputs.every((input, index) => input === inputs[index])) return last
+  const trees = treesOf(held ? rows.filter(({ id }) => held.has(id) || id === newcomer) : rows)
   const names = projectNames(trees.flatMap(({ row }) => row.project ?? []))
   const order = [...names]
     .sort(
@@ -43,6 +56,14 @@ export function railEntries(rows: readonly SessionRow[], view: RailView): RailEn
     )
     .map(([path]) => path)
   const byGroup = Map.groupBy(trees, (tree) => groupOf(tree, (row) => (held?.get(row.id) ?? row).mark))
+  last = { inputs, names, order, byGroup }
+  return last
+}
+
+/** Projects go by name and their sessions by age, so that activity never moves a row within its group. */
+export function railEntries(rows: readonly SessionRow[], view: RailView): RailEntry[] {
+  const { open } = view
+  const { names, order, byGroup } = arrange(rows, view)
 
   return GROUPS.flatMap((label): RailEntry[] => {
     const members = byGroup.get(label)

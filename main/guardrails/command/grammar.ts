@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module'
-import { Language, Parser } from 'web-tree-sitter'
+import type { Parser } from 'web-tree-sitter'
 
 let loading: Promise<Parser> | null = null
 
@@ -13,6 +13,7 @@ export function bashParser(): Promise<Parser> {
 }
 
 async function load(): Promise<Parser> {
+  const { Language, Parser } = await import('web-tree-sitter')
   await Parser.init()
   const grammar = createRequire(import.meta.url).resolve('tree-sitter-bash/tree-sitter-bash.wasm')
   return new Parser().setLanguage(await Language.load(grammar))

@@ -5,7 +5,8 @@ import type { Running } from '../app/running.ts'
 import { open, SIZES, type Stage } from '../app/stage.ts'
 import type { Result, Row } from '../report.ts'
 
-const SETTLE_MS = 10_000
+/** V8 tidies its heap once, about half a minute after the last work. */
+const SETTLE_MS = 45_000
 const IDLE_MS = 20_000
 /** Of one core. */
 const ABOUT_NONE_PERCENT = 0.1
@@ -23,7 +24,7 @@ export async function appIdle(stage: Stage): Promise<Result> {
     await app.closeWindow()
     apps.push(app)
   }
-  await setTimeout(SETTLE_MS)
+  await setTimeout(SETTLE_MS * share)
   const watches = [empty, ...apps].map(({ pid }) => watchWork(pid))
   await setTimeout(IDLE_MS * share)
   const [floor, ...works] = watches

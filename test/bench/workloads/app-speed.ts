@@ -6,7 +6,7 @@ import { open, SIZES, type Size, type Stage } from '../app/stage.ts'
 import type { Result } from '../report.ts'
 
 const QUERIES = { rare: RARE_WORD, common: 'function', 'no hit': 'parser_handlers' }
-const REPEATS = 3
+const REPEATS = 5
 /** Between two steps, so that one does not pay for what the last left to do. */
 const REST_MS = 400
 
