@@ -3,7 +3,7 @@
  * and its cells. `secure_delete` does not reach those copies, and `VACUUM` would hold every write for seconds.
  * The gap has no meaning (sqlite.org/fileformat2.html#b_tree_pages), so it is zeroed in the file itself.
  */
-import { closeSync, fdatasync, openSync, readSync, writeSync } from 'node:fs'
+import { closeSync, fdatasync, openSync, readSync, statSync, writeSync } from 'node:fs'
 import { promisify } from 'node:util'
 import type { Database } from './database.ts'
 
@@ -43,8 +43,21 @@ export class PageGaps {
     return Math.ceil((this.#number('page_count') * this.#number('page_size')) / STRETCH_BYTES)
   }
 
-  /** Zeroes the gaps in one stretch of the file. The write-ahead log must be empty. */
+  /** Zeroes the gaps in one stretch of the file. It throws unless the write-ahead log is empty. */
   clear(stretch: number): void {
+    // With the write lock and an empty log, no other program can change a page between its reading and its zeroing.
+    this.#db
+      .transaction(() => {
+        if (statSync(`${this.#db.name}-wal`, { throwIfNoEntry: false })?.size)
+          throw new Error('The log is not empty.')
+        this.#zero(stretch)
+      })
+      .immediate()
+    // A page in SQLite's cache would bring its old gap back with its next change.
+    this.#db.pragma('shrink_memory')
+  }
+
+  #zero(stretch: number): void {
     // Pointer maps would be taken for b-tree pages.
     if (this.#number('auto_vacuum') !== 0 || this.#number('page_count') >= MOST_PAGES) return
     const size = this.#number('page_size')
@@ -60,8 +73,6 @@ export class PageGaps {
       if (bytes.compare(zeros, 0, to - from, at + from, at + to) !== 0)
         writeSync(this.#file, zeros, 0, to - from, start + at + from)
     }
-    // A page in SQLite's cache would bring its old gap back with its next change.
-    this.#db.pragma('shrink_memory')
   }
 
   async flush(): Promise<void> {
