@@ -4,7 +4,7 @@ import { dirname } from 'node:path'
 import { app, dialog, shell } from 'electron'
 import { messageOf } from '../../shared/errors.ts'
 import { FAULT_TITLES } from '../../shared/store-problem.ts'
-import { StoreError } from '../store/faults.ts'
+import { madeRoom, StoreError } from '../store/faults.ts'
 import { describeRepair, repairDatabase } from '../store/repair.ts'
 
 export const REPAIR_TERMS =
@@ -18,6 +18,7 @@ export async function withWaysOn<Value>(dataDir: string, open: () => Value): Pro
       if (repairing) await repairAndTell(dataDir)
       return open()
     } catch (error) {
+      if (!repairing && madeRoom(error, dataDir)) continue
       console.error(`flotilla: ${messageOf(error)}`)
       await app.whenReady()
       repairing = (await askForWayOn(dataDir, error)) === 'Repair'

@@ -1,5 +1,5 @@
 /** What can be wrong with a data folder, and the words for it. */
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
@@ -65,6 +65,19 @@ export function folderFault(dataDir: string): StoreError | null {
     return null
   } catch (error) {
     return writeFault(error, dataDir)
+  }
+}
+
+/** On a full disk, drops saved model state, which is large and only a cache. Returns whether to try again. */
+export function madeRoom(error: unknown, dataDir: string): boolean {
+  const states = join(dataDir, 'states')
+  if (!existsSync(states) || diagnose(error, dataDir)?.fault !== 'full') return false
+  try {
+    rmSync(states, { recursive: true })
+    return true
+  } catch {
+    // Windows keeps a file that is open.
+    return false
   }
 }
 

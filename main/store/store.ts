@@ -7,7 +7,7 @@ import type { SessionState } from '../../shared/session-state.ts'
 import { ApiRecords } from './api-records.ts'
 import type { Database } from './database.ts'
 import { Days } from './days.ts'
-import { parseStored, StoreError } from './faults.ts'
+import { madeRoom, parseStored, StoreError } from './faults.ts'
 import { FileEvents } from './file-events.ts'
 import { Health } from './health.ts'
 import { indexEvent } from './indexes.ts'
@@ -213,9 +213,15 @@ export class Store {
   }
 
   #write(work: () => void): void {
+    // A full disk rolls back the outermost transaction, so only that one can be tried again.
+    const outermost = !this.#db.inTransaction
     try {
       this.#db.transaction(work)()
     } catch (error) {
+      if (outermost && madeRoom(error, dirname(this.#db.name))) {
+        this.#write(work)
+        return
+      }
       const found = this.health.explain(error)
       if (found instanceof StoreError) throw found
       throw new FlotillaError('store', `${this.#db.name} cannot be written: ${messageOf(error)}.`, {

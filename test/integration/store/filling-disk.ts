@@ -1,6 +1,6 @@
 /** Runs the real core on a small disk that fills and is freed, and prints what it sees at each stage as JSON. */
 import { randomBytes } from 'node:crypto'
-import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { openCore } from '../../../main/core.ts'
 import { builtWorker } from '../../../main/engine/local/fork-worker.ts'
@@ -116,6 +116,33 @@ const restarted = {
   sameRows: JSON.stringify(core.fleet.rows()) === JSON.stringify(rows),
   draft: core.store.draft(talking.id),
 }
+
+const stored = (id: string): boolean => core.store.has(id)
+await core.fleet.images.put(asking.id, randomBytes(3_000_000), { kind: 'document', name: 'a.txt' } as never)
+free = fillAll()
+await core.fleet.delete(talking.id)
+const hidden = core.fleet.find(talking.id) === undefined
+core.fleet.restore(talking.id)
+await attempt(() => core.fleet.delete(editing.id, { atOnce: true }))
+const waited = stored(editing.id)
+const withAttachment = await attempt(() => core.fleet.delete(asking.id, { atOnce: true }))
+core.store.health.retry()
+const deleting = {
+  hidden,
+  waited,
+  withAttachment,
+  fault: core.store.health.problem?.fault ?? null,
+  stored: [talking, editing, asking].map(({ id }) => stored(id)),
+}
+free()
+
+await core.store.scrubber.finish()
+const states = join(dataDir, 'states')
+mkdirSync(states, { recursive: true })
+writeFileSync(join(states, 'saved'), Buffer.alloc(3_000_000))
+fillDisk(dataDir)
+core.store.remember('large', 'x'.repeat(500_000))
+const cache = { fault: core.store.health.problem?.fault ?? null, kept: existsSync(states) }
 await core.close()
 await endpoint.stop()
-process.stdout.write(JSON.stringify({ nearlyFull, full, freed, restarted }))
+process.stdout.write(JSON.stringify({ nearlyFull, full, freed, restarted, deleting, cache }))

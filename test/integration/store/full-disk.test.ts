@@ -5,7 +5,7 @@ import { MB, runWithMounts, smallDisk } from '../../support/mounts.ts'
 
 const FULL = expect.stringMatching(/^The disk is full, so nothing can be saved in /)
 
-let seen: Record<'nearlyFull' | 'full' | 'freed' | 'restarted', unknown>
+let seen: Record<'nearlyFull' | 'full' | 'freed' | 'restarted' | 'deleting' | 'cache', unknown>
 
 beforeAll(async () => {
   const { dataDir, project, remove } = makeFolders({ 'large.txt': 'A line of text.\n'.repeat(200_000) })
@@ -55,4 +55,18 @@ test('once space is freed, what was refused is stored and the queue goes on, aft
     configured: 'done',
   })
   expect(seen.restarted).toEqual({ sameRows: true, draft: 'Typed while full' })
+})
+
+test('a full disk takes Delete and Undo, and the room that an attachment leaves lets every erasure finish', () => {
+  expect(seen.deleting).toEqual({
+    hidden: true,
+    waited: true,
+    withAttachment: 'done',
+    fault: null,
+    stored: [true, false, false],
+  })
+})
+
+test('saved model state makes way for the database', () => {
+  expect(seen.cache).toEqual({ fault: null, kept: false })
 })
