@@ -89,6 +89,8 @@ export const commandSchema = z.discriminatedUnion('type', [
   command('session.mark-seen', { session: id }),
   /** Stops and hides a session and its descendants. They are erased after `UNDO_MS`, a scratch session at once. */
   command('session.delete', { session: id }),
+  /** Goes before a deletion. If a damaged database holds the session, it asks, and removes that. */
+  command('session.confirm-delete', { session: id }),
   command('session.restore', { session: id }),
   /** Stops the session's work and begins a new conversation in the same row. */
   command('session.fresh-start', { session: id }),
@@ -227,6 +229,8 @@ interface Results
   'session.fork': { session: string }
   /** Whether it saved memories, which stay. */
   'session.delete': { memories: boolean }
+  /** Whether to go on. */
+  'session.confirm-delete': boolean
   /** The file, or null when the dialog was dismissed. */
   'dialog.export': string | null
   'search.messages': SearchHit[]

@@ -1,5 +1,6 @@
 import type { LocalApi } from '../api/local-api.ts'
 import type { Core } from '../core.ts'
+import { removeDamagedCopies } from './damaged-copies.ts'
 import type { Handlers } from './ipc.ts'
 import type { Windows } from './windows.ts'
 
@@ -15,6 +16,9 @@ export function apiCommands(
       return api.status
     },
     'api.renew-token': () => api.renewToken(),
-    'api.erase-stand-alone': () => api.eraseStandAlone(),
+    async 'api.erase-stand-alone'(_command, viewer) {
+      const ids = core.store.standAlone().map(({ id }) => id)
+      if (await removeDamagedCopies(viewer, core.fleet.host.dataDir, ids)) api.eraseStandAlone()
+    },
   }
 }

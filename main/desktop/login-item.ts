@@ -7,7 +7,7 @@ import type { Store } from '../store/store.ts'
 import { writeAtomic } from '../workspace/atomic-write.ts'
 
 const KEY = 'login-item'
-const AT_LOGIN = '--at-login'
+export const AT_LOGIN = '--at-login'
 
 export function startedAtLogin(): boolean {
   // A macOS login item takes no arguments.

@@ -9,6 +9,7 @@ import { choosePending } from '../images/pending.ts'
 import { findFiles } from '../workspace/find-files.ts'
 import { type AppStatePublisher, draftKey, LAST_OPEN_KEY } from './app-state.ts'
 import { newSessionHolder } from './attachment-commands.ts'
+import { removeDamagedCopies } from './damaged-copies.ts'
 import type { Handlers } from './ipc.ts'
 import type { Viewer } from './viewer.ts'
 import type { Windows } from './windows.ts'
@@ -81,6 +82,10 @@ export function sessionCommands(
     },
     'session.mark-seen'({ session }) {
       for (const member of fleet.get(session).tree) member.markSeen()
+    },
+    'session.confirm-delete'({ session }, viewer) {
+      const ids = fleet.get(session).tree.map(({ id }) => id)
+      return removeDamagedCopies(viewer, fleet.host.dataDir, ids)
     },
     async 'session.delete'({ session }) {
       const memories = store.savedMemories(fleet.get(session).tree.map(({ id }) => id))

@@ -1,7 +1,9 @@
+import { spawn } from 'node:child_process'
 import { app, dialog, shell } from 'electron'
 import { messageOf } from '../../shared/errors.ts'
 import type { Health } from '../store/health.ts'
 import type { Handlers } from './ipc.ts'
+import { AT_LOGIN } from './login-item.ts'
 import type { QuitGuard } from './quit-guard.ts'
 import { REPAIR_TERMS, repairAndTell } from './start-failure.ts'
 
@@ -44,7 +46,21 @@ export function watchStore(health: Health, guard: QuitGuard, dataDir: string): S
       await repairAndTell(dataDir).catch((error: unknown) =>
         dialog.showErrorBox('The database was not repaired', messageOf(error)),
       )
-      app.relaunch()
+      relaunch()
     },
   }
+}
+
+function relaunch(): void {
+  // With that flag, it would come back with no window.
+  const args = process.argv.slice(1).filter((arg) => arg !== AT_LOGIN)
+  if (process.platform !== 'linux') {
+    app.relaunch({ args })
+    return
+  }
+  // Electron's own way sets no_new_privs, which stops sudo and setuid sandboxes, and it dies with an AppImage's mount.
+  const { APPIMAGE, APPDIR } = process.env
+  const program = APPIMAGE && APPDIR && process.execPath.startsWith(APPDIR) ? APPIMAGE : process.execPath
+  app.releaseSingleInstanceLock()
+  spawn(program, args, { detached: true, stdio: 'ignore' }).unref()
 }

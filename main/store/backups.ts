@@ -18,6 +18,7 @@ import Sqlite from 'better-sqlite3'
 import { databasePath } from './faults.ts'
 
 const BACKUP = /^format-(\d+)\.db$/
+const DAMAGED = /^damaged-.*\.db$/
 const CHUNK_BYTES = 1024 * 1024
 
 const folderOf = (dataDir: string): string => join(dataDir, 'backups')
@@ -83,17 +84,31 @@ export function setAside(dataDir: string): string {
   return path
 }
 
-/** Removes the sessions' words from every copy. A copy that has them and cannot be rewritten is removed whole. */
+/** Removes the sessions' words from the backup. One that has them and cannot be rewritten is removed whole. */
 export function eraseFromCopies(dataDir: string, sessionIds: string[]): void {
-  for (const name of namesIn(dataDir).filter((each) => each.endsWith('.db'))) {
-    const path = join(folderOf(dataDir), name)
-    if (![path, `${path}-wal`].some((file) => mentions(file, sessionIds))) continue
+  for (const path of holding(dataDir, BACKUP, sessionIds)) {
     try {
       eraseIn(path, sessionIds)
     } catch {
       removeDatabase(path)
     }
   }
+}
+
+/**
+ * The damaged files that hold any of the sessions. Each is the only copy of what its repair could not read, which
+ * even a rewrite that succeeds would drop. So no erasure touches them, and they go only when the user agrees.
+ */
+export function damagedHolding(dataDir: string, sessionIds: string[]): string[] {
+  return holding(dataDir, DAMAGED, sessionIds)
+}
+
+function holding(dataDir: string, kind: RegExp, sessionIds: string[]): string[] {
+  if (sessionIds.length === 0) return []
+  return namesIn(dataDir)
+    .filter((name) => kind.test(name))
+    .map((name) => join(folderOf(dataDir), name))
+    .filter((path) => [path, `${path}-wal`].some((file) => mentions(file, sessionIds)))
 }
 
 function eraseIn(path: string, sessionIds: string[]): void {

@@ -61,9 +61,10 @@ export function repairDatabase(dataDir: string): Repair {
     aside = path && setAside(dataDir)
     const made = scratchPath(dataDir, 'repaired')
     const repair = rebuild(dataDir, path, made)
-    putInPlace(made, databasePath(dataDir))
+    // The next step removes the write-ahead log, so from here the copy stays even if the repair fails.
     const kept = aside
     aside = null
+    putInPlace(made, databasePath(dataDir))
     clearScratch(dataDir)
     renewBackup(dataDir)
     return { ...repair, setAside: kept }
@@ -92,7 +93,7 @@ export function describeRepair({ sessions, partial, eventsLost, usedBackup, setA
     sentences.filter(Boolean).join(' '),
     ...(setAside
       ? [
-          `The damaged file is kept as ${setAside}. Words cannot be cut out of a damaged file, so deleting a session that it holds may remove it. Copy it elsewhere to keep it for good.`,
+          `The damaged file is kept as ${setAside}. It holds your sessions as they were, scratch and just deleted ones too, and stays until you remove it. Words cannot be cut out of it, so deleting one of those sessions asks to remove it.`,
         ]
       : []),
   ]

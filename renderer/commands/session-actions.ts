@@ -59,6 +59,9 @@ export async function remove(row: SessionRow): Promise<void> {
 }
 
 async function removeWithUndo({ id: session, title }: SessionRow): Promise<void> {
+  const confirmed = await send({ type: 'session.confirm-delete', session })
+  if (!confirmed.ok) return showError(confirmed.error.message)
+  if (!confirmed.value) return
   const wasOpen = useStore.getState().open === session
   async function undo(): Promise<void> {
     if ((await act({ type: 'session.restore', session })) && wasOpen) openSession(session)

@@ -1,6 +1,10 @@
-import { cpSync, writeFileSync } from 'node:fs'
+import { cpSync, readFileSync, writeFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { openDatabase } from '../../main/store/database.ts'
+import { databasePath } from '../../main/store/faults.ts'
+import { currentOwner } from '../../main/store/owner.ts'
 import { isSound } from '../../main/store/repair.ts'
 import { expect, test } from '../support/app.ts'
 import { App } from '../support/app-driver.ts'
@@ -9,6 +13,7 @@ import { garble, overwritePages } from '../support/damage.ts'
 import { type Folders, makeFolders, writeConfig } from '../support/folders.ts'
 import { MB, readOnly, smallDisk, withMounts } from '../support/mounts.ts'
 import { addOldSessions } from '../support/old-sessions.ts'
+import { present } from '../support/present.ts'
 import { gate, SCRIPTED_MODEL } from '../support/scripted-endpoint.ts'
 
 const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url))
@@ -86,6 +91,21 @@ test('a full disk and a damaged database each have a way on at the start, and a 
   await app.electron.firstWindow()
   await expect(app.rail).toContainText(/Asleep\s*2/i)
 
+  const backups = (): Promise<string[]> =>
+    app.electron.evaluate(
+      (_electron, folder) => process.getBuiltinModule('node:fs').readdirSync(folder),
+      join(folders.dataDir, 'backups'),
+    )
+  await app.rail.getByRole('button', { name: /^Asleep/i }).click()
+  for (const button of ['Cancel', 'Delete Both']) {
+    expect(await backups()).toEqual([expect.stringMatching(/^damaged-/)])
+    await app.row('Old 1').click({ button: 'right' })
+    await app.page.getByRole('menuitem', { name: 'Delete' }).click()
+    await answer(/^Delete the damaged database too\?\n.*only copy/s, button)
+  }
+  await expect(app.row('Old 1')).toHaveCount(0)
+  expect(await backups()).toEqual([])
+
   const held = gate()
   endpoint.script('Talk', { text: 'Half of an answer', gate: held }, { text: 'Back at work.' })
   await app.startSession('Talk')
@@ -121,7 +141,17 @@ test('a read-only folder is named, where the app could have ended without a word
   ).toBe(1)
 })
 
-test('damage that shows while the app runs spares the other sessions, and the banner has it repaired', async () => {
+test('a newer database is named, and left as it is', async () => {
+  openDatabase(folders.dataDir).exec('PRAGMA user_version = 999').close()
+  const before = readFileSync(databasePath(folders.dataDir))
+  await launchUnder([])
+  const text = /^This data is from a newer Flotilla\n.*format 999.*Update Flotilla/
+  await answer(text, 'Try Again')
+  expect(await app.endsAfter(() => answer(text, 'Quit'))).toBe(1)
+  expect(readFileSync(databasePath(folders.dataDir)).equals(before)).toBe(true)
+})
+
+test('damage that shows while the app runs spares the other sessions, and the banner has it repaired and started again', async () => {
   garble(folders.dataDir, '"text":"Old 1"')
   await launchUnder([])
   await app.electron.firstWindow()
@@ -133,13 +163,15 @@ test('damage that shows while the app runs spares the other sessions, and the ba
   await expect(app.transcript).toContainText('Old 2')
 
   await banner.getByRole('button', { name: 'Repair…' }).click()
-  const relaunched = new Promise((resolve) =>
-    app.electron.process().stderr?.on('data', (text) => String(text).includes('relaunch') && resolve(true)),
-  )
   await app.endsAfter(async () => {
     await answer(/^Restart Flotilla to repair/, 'Restart and Repair')
     await answer(/2 sessions recovered/, 'Continue')
   })
-  await relaunched
+  const owner = () => currentOwner(folders.dataDir)
+  await expect.poll(() => owner()?.kind).toBe('app')
+  const { pid } = present(owner())
+  process.kill(pid)
+  // An orphan may stay a zombie, which has no command line.
+  await expect.poll(() => readFile(`/proc/${pid}/cmdline`, 'utf8').catch(() => '')).toBe('')
   expect(isSound(folders.dataDir)).toBe(true)
 })

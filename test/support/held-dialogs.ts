@@ -8,7 +8,7 @@ declare global {
   var openedPaths: string[]
 }
 
-const { app, dialog, shell }: typeof import('electron') = createRequire(import.meta.url)('electron')
+const { dialog, shell }: typeof import('electron') = createRequire(import.meta.url)('electron')
 globalThis.heldDialog = null
 globalThis.openedPaths = []
 
@@ -26,5 +26,3 @@ shell.openPath = async (path) => {
   globalThis.openedPaths.push(path)
   return ''
 }
-// A process that started itself would outlive the test.
-app.relaunch = () => void process.stderr.write('relaunch\n')

@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { conversationOf } from '../../../main/fleet/conversation-of.ts'
-import { backUp } from '../../../main/store/backups.ts'
+import { backUp, damagedHolding } from '../../../main/store/backups.ts'
 import { openDatabase } from '../../../main/store/database.ts'
 import { databasePath } from '../../../main/store/faults.ts'
 import { takeOwnership } from '../../../main/store/owner.ts'
@@ -248,13 +248,32 @@ test('deleting a session takes its words out of the backup, which still restores
   expect(bench.store.search('Answer badger')).toHaveLength(2)
 })
 
-test('a file that was set aside outlives the deletion of a later session, and not that of one that it holds', async () => {
-  const { bench, dataDir, ids, repairAfter } = await threeSessions()
-  const { setAside } = await repairAfter(() => overwritePages(dataDir, [1]))
+test.each([
+  ['cannot be opened', () => [1]],
+  ['could be rewritten', (dataDir: string) => pagesOf(dataDir, 'messages_by_link')],
+])('no erasure touches a file that was set aside and %s, and what it holds is known', async (_, pages) => {
+  const { bench, dataDir, ids } = await threeSessions()
+  const scratch = bench.fleet.start({
+    project: bench.project,
+    mode: 'auto',
+    scratch: true,
+    text: 'Go',
+  }).session
+  await settled(bench.fleet, scratch)
+  await bench.fleet.delete(ids[0])
+  const atKill = bench.db.serialize()
+  let damaged = Buffer.alloc(0)
+  let aside = ''
+  await bench.restart(() => {
+    writeFileSync(databasePath(dataDir), atKill)
+    overwritePages(dataDir, pages(dataDir))
+    damaged = readFileSync(databasePath(dataDir))
+    aside = repairDatabase(dataDir).setAside ?? ''
+  })
+  expect(bench.store.sessions().map(({ id }) => id)).toEqual([ids[1], ids[2]])
   const later = bench.start('Later')
   await settled(bench.fleet, later)
-  await bench.fleet.delete(later.id, { atOnce: true })
-  expect(existsSync(setAside ?? '')).toBe(true)
+  expect([later.id, ids[1]].map((id) => damagedHolding(dataDir, [id]))).toEqual([[], [aside]])
   await bench.fleet.delete(ids[1], { atOnce: true })
-  expect(backupsHolding(dataDir, 'heron')).toEqual([])
+  expect(readFileSync(aside).equals(damaged)).toBe(true)
 })
