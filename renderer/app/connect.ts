@@ -68,7 +68,8 @@ function deliver(pushes: Push[]): void {
     const toast = `That session could not be read: ${messageOf(error)}`
     useStore.setState((state) => ({ ...applyPushes(state, pushes), toast }))
   }
-  if (useStore.getState().view?.stale && !view?.stale) void send({ type: 'session.open', session: open })
+  const asked = view?.stale && !pushes.some(({ type }) => type === 'session')
+  if (useStore.getState().view?.stale && !asked) void send({ type: 'session.open', session: open })
   if (app && pushes.some(({ type }) => type === 'row-removed')) leaveRemoved(app, open)
 }
 
