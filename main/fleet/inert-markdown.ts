@@ -1,5 +1,5 @@
 /** Markdown that loads and runs nothing in whatever program shows it, and hides no address behind other words. */
-import { revealControls } from '../../shared/hidden-characters.ts'
+import { revealControls, withoutDirections } from '../../shared/hidden-characters.ts'
 
 const OPENS_FENCE = /^([ \t]*)(`{3,}(?![^`]*`)|~{3,})[ \t]*([\w+#-]*)/
 const CODE_SPAN = /(?<![`\\])`([^`]+)`(?!`)/g
@@ -11,12 +11,13 @@ const LIVE = /<(?=[a-z/!?])|\](?=[(:])./gi
  * margin, where all agree, and outside one nothing that `LIVE` finds is left, even between backticks.
  */
 export function inertMarkdown(markdown: string): string {
-  const lines = revealControls(markdown).split(/\r\n?|\n/)
+  const lines = markdown.split(/\r\n?|\n/)
   const parts: string[] = []
   for (let at = 0; at < lines.length; at++) {
-    const [, indent = '', fence, language = ''] = OPENS_FENCE.exec(lines[at] ?? '') ?? []
+    const prose = revealControls(withoutDirections(lines[at] ?? ''))
+    const [, indent = '', fence, language = ''] = OPENS_FENCE.exec(prose) ?? []
     if (fence === undefined) {
-      parts.push(inertLine(lines[at] ?? ''))
+      parts.push(inertLine(prose))
       continue
     }
     const closes = new RegExp(`^[ \\t]{0,${indent.length + 3}}${fence[0]}{${fence.length},}[ \\t]*$`)
@@ -26,7 +27,7 @@ export function inertMarkdown(markdown: string): string {
     const code = lines
       .slice(start, at)
       .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line))
-    parts.push(fenced(code.join('\n'), language))
+    parts.push(fenced(revealControls(code.join('\n')), language))
   }
   return parts.join('\n')
 }

@@ -6,10 +6,11 @@ import { ScrollBox } from '../ui/ScrollBox.tsx'
 import { CodeBlock } from './CodeBlock.tsx'
 import { MAX_COLOURED_CHARS } from './colour.ts'
 import { Link } from './Link.tsx'
+import { remarkDirections } from './remark-directions.ts'
 import { longFence, splitMarkdown } from './split-markdown.ts'
 import { useTurn } from './use-turn.ts'
 
-const PLUGINS = [remarkGfm]
+const PLUGINS = [remarkGfm, remarkDirections]
 
 /** HTML in the text shows as text, and an image is a link: nothing here ever loads a resource. */
 const COMPONENTS: Components = {

@@ -1,5 +1,6 @@
 import { AlarmClock, History, Pencil } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
+import { withoutDirections } from '../../shared/hidden-characters.ts'
 import type { TranscriptItem } from '../../shared/transcript.ts'
 import { useIsApi } from '../api/use-api.ts'
 import { Attachments } from '../attachments/Attachments.tsx'
@@ -48,7 +49,7 @@ export function Prompt({
     setEdit(messageId, text)
   }
 
-  const whole = text.trimEnd()
+  const whole = withoutDirections(text.trimEnd())
   const start = whole.slice(0, FOLDED_CHARS).split('\n', FOLDED_LINES).join('\n')
   const long = start.length < whole.length
   return (

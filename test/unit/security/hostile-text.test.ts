@@ -6,6 +6,7 @@ import remarkGfm from 'remark-gfm'
 import { expect, test } from 'vitest'
 import { printable, printableJson } from '../../../main/cli/plain-text.ts'
 import { inertMarkdown } from '../../../main/fleet/inert-markdown.ts'
+import { remarkDirections } from '../../../renderer/transcript/remark-directions.ts'
 import { revealControls, revealHidden } from '../../../shared/hidden-characters.ts'
 import { openableLink, unstatedTarget } from '../../../shared/links.ts'
 
@@ -22,6 +23,26 @@ test('scripts and emoji that need invisible characters keep them', () => {
   const text =
     'می\u200cخواهم שלום\u200f 👩\u200d💻 \u{1f3f4}\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}\n\t'
   expect(revealControls(text)).toBe(text)
+})
+
+test('a name keeps the joiners of its spelling, and no others', () => {
+  const name = 'نامه\u200cها/ශ්\u200dරී 👩🏽\u200d💻 ❤\ufe0f\u200d🔥.txt'
+  expect(revealHidden(name)).toBe(name)
+  expect(revealHidden('a\u200cb ه\u200c.txt ه\u200c\u200cه 1\u200d2')).toBe(
+    'a\\u{200c}b ه\\u{200c}.txt ه\\u{200c}\\u{200c}ه 1\\u{200d}2',
+  )
+})
+
+test('right-to-left prose loses its embeddings and isolates, which code and other text keep to be spelled out', () => {
+  const drawn = (markdown: string): string =>
+    renderToStaticMarkup(createElement(ReactMarkdown, { remarkPlugins: [remarkDirections] }, markdown))
+  expect(drawn('\u202bשלום **\u2068Ada\u2069**!\u202c `\u2067a`')).toBe(
+    '<p>שלום <strong>Ada</strong>! <code>\u2067a</code></p>',
+  )
+  for (const text of ['a\u2067b\u2069', 'שלום \u202ea\u202c']) expect(drawn(text)).toBe(`<p>${text}</p>`)
+  expect(inertMarkdown('\u202bمرحبا <\u2066b>\u202c\n```\n\u2067مرحبا\n```')).toBe(
+    'مرحبا &lt;b>\n```\n\\u{2067}مرحبا\n```',
+  )
 })
 
 test('JSON for a terminal holds no control, and the same value', () => {
