@@ -101,6 +101,7 @@ export function openCore({
       vision: { models: (own) => visionModels(library, own), memory },
       withEngine: (...args) => engines.use(...args),
       engines,
+      log,
     })
     // The command line ends with its task, and would only be held up by a title or a reminder.
     const stays = owner === 'app' || owner === 'serve'

@@ -3,6 +3,7 @@ import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { app, dialog, type MenuItemConstructorOptions, shell } from 'electron'
+import log from 'electron-log/main'
 import { z } from 'zod'
 import type { CommandType } from '../../shared/commands.ts'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
@@ -54,6 +55,8 @@ export function helpCommands(core: Core): Pick<Handlers, Extract<CommandType, `h
     'help.export-diagnostics': () => exportDiagnostics(core),
     'help.open': ({ folder }) => openFolder(core, folder),
     'help.about': showAbout,
+    'help.log-fault': ({ name, message, stack }) =>
+      log.error('The page failed:', Object.assign(new Error(message), { name, stack })),
   }
 }
 

@@ -3,6 +3,7 @@
  * is written anew from its time, its level, places in Flotilla's own code, and words of the lists below.
  */
 import { constants } from 'node:os'
+import { FAULT_PHRASES } from '../log-text.ts'
 
 const MAX_ENTRIES = 500
 const MAX_FRAMES = 6
@@ -26,21 +27,10 @@ const PHRASES = [
   'Old calls of the local API were not removed',
   'was not erased',
   'was refused',
-  'out of memory',
-  'failed to allocate',
-  'failed to load model',
-  'unknown model architecture',
-  'CUDA error',
-  'ErrorDeviceLost',
-  'ErrorOutOfDeviceMemory',
-  'GGML_ASSERT',
-  'database or disk is full',
-  'database disk image is malformed',
-  'database is locked',
-  'attempt to write a readonly database',
-  'Cannot read properties of',
-  'is not a function',
-  'Maximum call stack size exceeded',
+  'The engine process ended',
+  'A task failed',
+  'The page failed',
+  ...FAULT_PHRASES,
 ]
 
 const WORDS = new Set([
@@ -49,12 +39,14 @@ const WORDS = new Set([
   ...['Flotilla', 'Sqlite', 'Zod', 'Abort', 'Type', 'Range', 'Syntax', 'Reference'].map(
     (kind) => `${kind}Error`,
   ),
-  ...['FULL', 'CORRUPT', 'BUSY', 'READONLY', 'IOERR', 'CANTOPEN', 'NOTADB'].map((code) => `SQLITE_${code}`),
+  ...['FULL', 'CORRUPT', 'BUSY', 'READONLY', 'IOERR', 'CANTOPEN', 'NOTADB', 'CONSTRAINT'].map(
+    (code) => `SQLITE_${code}`,
+  ),
   ...['crashed', 'killed', 'oom', 'abnormal-exit', 'launch-failed', 'integrity-failure', 'memory-eviction'],
 ])
 
 const HEAD = /^\[(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3})\] \[(error|warn|info)\]/gm
-const FRAME = /^\s+at .*[/\\]([\w-]+\.js):(\d{1,6}):(\d{1,4})\)?\r?$/gm
+const FRAME = /^\s+at .*[/\\]([\w-]+\.js):(\d{1,6}):(\d{1,7})\)?\r?$/gm
 
 /** The last entries, a line each. `ownFiles` are the names of the app's built files. */
 export function logDigest(log: string, ownFiles: readonly string[]): string[] {
@@ -63,7 +55,7 @@ export function logDigest(log: string, ownFiles: readonly string[]): string[] {
     const entry = log.slice(index, heads[place + 1]?.index)
     const known = [
       ...PHRASES.filter((phrase) => entry.includes(phrase)).map((phrase) => phrase.replace(/:$/, '')),
-      ...new Set(entry.match(/[\w-]+/g)?.filter((word) => WORDS.has(word))),
+      ...new Set(entry.match(/SQLITE_[A-Z]+|[\w-]+/g)?.filter((word) => WORDS.has(word))),
     ]
     const frames = [...entry.matchAll(FRAME)]
       .filter(([, file = '']) => ownFiles.includes(file))

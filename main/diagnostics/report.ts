@@ -18,7 +18,7 @@ export async function diagnosticsOf(core: Core, gpu: object): Promise<object> {
     stat(join(dataDir, 'flotilla.db')).catch(() => null),
     sandboxStatus(),
     readLog(join(dataDir, 'logs')),
-    readdir(import.meta.dirname).catch(() => []),
+    builtFiles(),
   ])
   const { kind, state } = core.engines.status(settings)
   return {
@@ -71,6 +71,11 @@ export async function diagnosticsOf(core: Core, gpu: object): Promise<object> {
     settings: { readable: error === null, ...settingsDigest(settings) },
     log: logDigest(log, ownFiles),
   }
+}
+
+async function builtFiles(): Promise<string[]> {
+  const folders = [import.meta.dirname, join(import.meta.dirname, '..', 'renderer', 'assets')]
+  return (await Promise.all(folders.map((folder) => readdir(folder).catch(() => [])))).flat()
 }
 
 function countsOf({ fleet, endpoints }: Core): object {

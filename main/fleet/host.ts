@@ -40,6 +40,8 @@ export interface FleetHost {
   ): Promise<Value>
   engines: Pick<Engines, 'setPaused' | 'setShown' | 'forget'>
   bundled?: Bundled
+  /** Writes to the app's log, which must get no word of a conversation. */
+  log?(text: string): void
 }
 
 /** What a session needs of its fleet. */

@@ -2,6 +2,7 @@ import { FlotillaError, toErrorData } from '../../shared/errors.ts'
 import type { Outcome } from '../../shared/events.ts'
 import { stopOf, TaskStop } from '../kernel/stop.ts'
 import { runCompaction, runTask } from '../kernel/task.ts'
+import { traceOfError } from '../log-text.ts'
 import { briefer } from './briefing.ts'
 import { conversationOf } from './conversation-of.ts'
 import { openHooks, type TaskHooks } from './hooks/task-hooks.ts'
@@ -101,6 +102,8 @@ export async function runPrompt(
     if (stop) outcome = { outcome: 'stopped', ...stop }
     else if (signal.aborted && !(cause instanceof FlotillaError)) outcome = { outcome: 'cancelled' }
     else outcome = { outcome: 'failed', error: toErrorData(host.store.health.explain(cause)) }
+    // The transcript has the message, but not the place in the code.
+    if (outcome.outcome === 'failed') host.log?.(`A task failed: ${traceOfError(cause)}\n`)
   }
   if (hooks) await hooks.afterTask(outcome)
   endWatch()

@@ -1,5 +1,6 @@
 import { Component, type ReactNode } from 'react'
 import { messageOf } from '../../shared/errors.ts'
+import { logFault } from '../store/log-fault.ts'
 import { Button } from './Button.tsx'
 import { ErrorText } from './ErrorText.tsx'
 
@@ -12,6 +13,10 @@ export class ErrorBoundary extends Component<{ children: ReactNode }, State> {
 
   static getDerivedStateFromError(error: unknown): State {
     return { cause: messageOf(error) }
+  }
+
+  override componentDidCatch(error: unknown): void {
+    logFault(error)
   }
 
   override render(): ReactNode {

@@ -1,6 +1,7 @@
 import './part.css'
 import { Component, type ReactNode } from 'react'
 import { messageOf } from '../../shared/errors.ts'
+import { logFault } from '../store/log-fault.ts'
 import { Button } from './Button.tsx'
 import { ErrorText } from './ErrorText.tsx'
 
@@ -33,7 +34,8 @@ export class Part extends Component<Props, State> {
     return of === state.of ? null : { cause: null, of }
   }
 
-  override componentDidCatch(): void {
+  override componentDidCatch(error: unknown): void {
+    logFault(error)
     this.props.onError?.(`${this.props.name} could not be drawn: ${this.state.cause}`)
   }
 

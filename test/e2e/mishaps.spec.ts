@@ -138,6 +138,9 @@ test('a lost folder, a paste past its limit and an item that cannot be drawn eac
     await expect(app.transcript).toContainText('Write it')
     await expect(app.prompt).toHaveValue(MARK)
     await expect(app.rail).toBeVisible()
+    await expect
+      .poll(() => readFileSync(join(folders.dataDir, 'logs', 'main.log'), 'utf8'))
+      .toMatch(/The page failed: TypeError \(is not a function\)\s+at .*flotilla:\/\/app\/assets\//)
     await app.quit()
     expect(app.errors.splice(0)).toEqual([expect.stringMatching(/^TypeError: .*text/)])
   })

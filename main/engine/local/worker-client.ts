@@ -68,7 +68,10 @@ export class WorkerClient {
         if (kept) host.log(kept)
       },
       exit: (how) => {
-        if (this.alive) this.death = `the engine process ended (${how})`
+        if (this.alive) {
+          this.death = `the engine process ended (${how})`
+          host.log(`The engine process ended (${how})\n`)
+        }
         const during = this.info
           ? 'It starts again with the next prompt.'
           : 'The model may be too large for this machine.'
