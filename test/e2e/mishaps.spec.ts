@@ -34,6 +34,8 @@ test('a lost folder, a paste past its limit and an item that cannot be drawn eac
     },
   })
   const { page, folders } = app
+  // Long before its paste: a page reads the clipboard as empty if news of a change arrives in the middle of one.
+  await app.electron.evaluate(({ clipboard }) => clipboard.writeText('x'.repeat(1_000_000)))
   await app.startSession(`Task ${MARK}`)
   await expect(app.transcript).toContainText(`Answer ${MARK}`)
   await app.expectMark(`Task ${MARK}`, 'idle')
@@ -57,10 +59,7 @@ test('a lost folder, a paste past its limit and an item that cannot be drawn eac
 
   await test.step('a paste that is too long is refused whole, and what was typed stays', async () => {
     await app.prompt.fill(MARK)
-    await app.electron.evaluate(async ({ clipboard, webContents }) => {
-      await clipboard.writeText('x'.repeat(1_000_000))
-      webContents.getAllWebContents()[0]?.paste()
-    })
+    await app.electron.evaluate(({ webContents }) => webContents.getAllWebContents()[0]?.paste())
     await expect(page.getByText('Not added: the limit here is 1,000,000 characters.')).toBeVisible()
     await expect(app.prompt).toHaveValue(MARK)
     await app.menu('search')
