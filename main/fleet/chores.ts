@@ -1,4 +1,4 @@
-import { sortOfError } from '../log-text.ts'
+import { sortOfError } from '../base/log-text.ts'
 import { type Aside, askAside } from './aside.ts'
 import type { Fleet } from './fleet.ts'
 import type { Session } from './session.ts'

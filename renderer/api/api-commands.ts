@@ -1,5 +1,5 @@
 import type { SessionRow } from '../../shared/rail.ts'
-import type { CommandId, CommandSpec } from '../commands/command.ts'
+import type { CommandId, CommandSpec } from '../ui/command.ts'
 
 /** What leaves a session's conversation as its client sent it. */
 const READING: CommandId[] = [

@@ -2,9 +2,7 @@
 
 import { messageOf } from '../../shared/errors.ts'
 import type { AppState, Push } from '../../shared/pushes.ts'
-import { useApiStatus } from '../api/use-api.ts'
 import { runCommand } from '../commands/commands.ts'
-import { noteExtensionsChanged } from '../hooks/revision.ts'
 import { keepTrial } from '../limits/use-checks.ts'
 import { openSession, showSession } from '../store/actions.ts'
 import { batchByFrame } from '../store/batch.ts'
@@ -12,7 +10,9 @@ import { send } from '../store/bridge.ts'
 import { flushDrafts, seedDraft } from '../store/drafts.ts'
 import { notify } from '../store/notices.ts'
 import { applyPushes } from '../store/pushes.ts'
+import { noteExtensionsChanged } from '../store/revision.ts'
 import { useStore } from '../store/store.ts'
+import { useApiStatus } from '../store/use-api.ts'
 
 /** The user may have looked away from a window that was gone. */
 const NOTICE_MS = 15_000

@@ -1,6 +1,6 @@
 import { Paperclip } from 'lucide-react'
-import type { CommandSpec } from '../commands/command.ts'
 import { useStore } from '../store/store.ts'
+import type { CommandSpec } from '../ui/command.ts'
 import { pickAttachments } from './pending.ts'
 
 /** It applies to the composer on screen, so another row's menu does not offer it. */

@@ -17,10 +17,9 @@ import {
   Undo2,
 } from 'lucide-react'
 import type { AppState } from '../../shared/pushes.ts'
-import { nextAttention } from '../rail/attention.ts'
-import { railEntries } from '../rail/entries.ts'
-import { neighbour } from '../rail/moves.ts'
-import { showSettings } from '../settings/pages.ts'
+import { nextAttention } from '../rail-order/attention.ts'
+import { railEntries } from '../rail-order/entries.ts'
+import { neighbour } from '../rail-order/moves.ts'
 import {
   act,
   openSession,
@@ -29,9 +28,10 @@ import {
   showPalette,
   toggleInspector,
 } from '../store/actions.ts'
+import { showSettings } from '../store/dialog-pages.ts'
 import { notify, undoNotice, useNotices } from '../store/notices.ts'
 import { useStore } from '../store/store.ts'
-import type { CommandSpec } from './command.ts'
+import type { CommandSpec } from '../ui/command.ts'
 
 export function appCommands(app: AppState): CommandSpec[] {
   const hasRail = app.window.kind === 'main'

@@ -1,6 +1,6 @@
 import { FolderOpen, Info, LifeBuoy } from 'lucide-react'
 import { act } from '../store/actions.ts'
-import type { CommandSpec } from './command.ts'
+import type { CommandSpec } from '../ui/command.ts'
 
 export const HELP_COMMANDS: CommandSpec[] = [
   {

@@ -18,13 +18,13 @@ import {
 import type { AppState } from '../../shared/pushes.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { MODES } from '../../shared/settings.ts'
-import { MODE_TEXT } from '../composer/modes.ts'
-import { treeOf } from '../rail/family.ts'
 import { reminderCommands } from '../reminders/commands.ts'
 import { reviewCommands } from '../review/review-commands.ts'
 import { act } from '../store/actions.ts'
+import { treeOf } from '../store/family.ts'
 import { useStore } from '../store/store.ts'
-import type { CommandSpec } from './command.ts'
+import type { CommandSpec } from '../ui/command.ts'
+import { MODE_TEXT } from '../ui/mode-text.ts'
 import { archive, chooseMode, exportSession, fork, remove, rename } from './session-actions.ts'
 
 export function sessionCommands(row: SessionRow, app: AppState): CommandSpec[] {

@@ -11,10 +11,10 @@ import {
   MAX_REPLY_CHARS,
   type QuestionRequest,
 } from '../../shared/asks.ts'
+import { Diff, DiffStat } from '../code/Diff.tsx'
 import { focusComposer, openSession } from '../store/actions.ts'
 import { useApp } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
-import { Diff, DiffStat } from '../transcript/Diff.tsx'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { revealHidden } from '../ui/format.ts'

@@ -2,7 +2,7 @@ import { Eye, Hand, type LucideIcon, ShieldOff, Zap } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { MODES, type Mode } from '../../shared/settings.ts'
 import { Menu, MenuChoice } from '../ui/Menu.tsx'
-import { MODE_TEXT } from './modes.ts'
+import { MODE_TEXT } from '../ui/mode-text.ts'
 
 const ICONS: Record<Mode, LucideIcon> = { plan: Eye, ask: Hand, auto: Zap, unrestricted: ShieldOff }
 

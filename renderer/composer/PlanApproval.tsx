@@ -5,7 +5,7 @@ import { useApp } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
-import { MODE_TEXT } from './modes.ts'
+import { MODE_TEXT } from '../ui/mode-text.ts'
 
 const WORKING_MODES = MODES.filter((mode) => mode !== 'plan')
 

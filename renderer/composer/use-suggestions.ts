@@ -1,9 +1,9 @@
 import { FileText, type LucideIcon } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { availableCommands, type WindowCommand } from '../commands/commands.ts'
-import { useSkillSuggestions } from '../extensions/use-skill-suggestions.ts'
 import { send } from '../store/bridge.ts'
 import { quotePath, type Trigger } from './trigger.ts'
+import { useSkillSuggestions } from './use-skill-suggestions.ts'
 
 export interface Suggestion {
   /** What takes the trigger's place in the text. */

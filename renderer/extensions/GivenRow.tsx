@@ -1,7 +1,7 @@
 import { Bookmark, type LucideIcon, ScrollText, WandSparkles } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { GIVEN_NAMES, type Given } from '../../shared/briefing.ts'
-import { Fold, PREVIEW_CHARS } from '../transcript/Fold.tsx'
+import { Fold, PREVIEW_CHARS } from '../ui/Fold.tsx'
 import { formatCount } from '../ui/format.ts'
 
 const ICONS: Record<Given['sort'], LucideIcon> = {

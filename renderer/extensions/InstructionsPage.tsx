@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react'
-import { useAnswer } from '../review/use-answer.ts'
+import { useFilesRevision } from '../store/revision.ts'
+import { useAnswer } from '../store/use-answer.ts'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { Cost } from './Cost.tsx'
 import { ExtensionList } from './ExtensionList.tsx'
 import { ExtensionPage, useExtensionProject } from './ExtensionPage.tsx'
-import { useRevision } from './use-revision.ts'
 
 export function InstructionsPage(): ReactNode {
-  const reply = useAnswer({ type: 'instructions.list', project: useExtensionProject() }, useRevision())
+  const reply = useAnswer({ type: 'instructions.list', project: useExtensionProject() }, useFilesRevision())
   const entries = reply?.ok ? reply.value : null
   return (
     <ExtensionPage

@@ -10,9 +10,9 @@ import {
   withChoice,
 } from '../../shared/briefing.ts'
 import type { SessionState } from '../../shared/session-state.ts'
-import { Disclosure } from '../inspector/Disclosure.tsx'
 import { act } from '../store/actions.ts'
 import { Button } from '../ui/Button.tsx'
+import { Disclosure } from '../ui/Disclosure.tsx'
 import { useMemories } from './use-memories.ts'
 
 /** A choice goes by name, so two entries with one name are one row. */

@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react'
-import { useAnswer } from '../review/use-answer.ts'
+import { useFilesRevision } from '../store/revision.ts'
+import { useAnswer } from '../store/use-answer.ts'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { Cost } from './Cost.tsx'
 import { ExtensionList } from './ExtensionList.tsx'
 import { ExtensionPage, useExtensionProject } from './ExtensionPage.tsx'
-import { useRevision } from './use-revision.ts'
 
 export function SkillsPage(): ReactNode {
   const reply = useAnswer(
     { type: 'skills.list', project: useExtensionProject(), session: null },
-    useRevision(),
+    useFilesRevision(),
   )
   const entries = reply?.ok ? reply.value : null
   return (

@@ -1,6 +1,6 @@
 import { Bookmark, ScrollText, WandSparkles } from 'lucide-react'
-import type { CommandSpec } from '../commands/command.ts'
-import { showSettings } from '../settings/pages.ts'
+import { showSettings } from '../store/dialog-pages.ts'
+import type { CommandSpec } from '../ui/command.ts'
 
 export const BRIEFING_COMMANDS: CommandSpec[] = [
   {

@@ -1,8 +1,8 @@
 import { create } from 'zustand'
 import type { MemoryEntry } from '../../shared/briefing.ts'
 import type { Reply } from '../../shared/commands.ts'
-import { useAnswer } from '../review/use-answer.ts'
-import { useRevision } from './use-revision.ts'
+import { useFilesRevision } from '../store/revision.ts'
+import { useAnswer } from '../store/use-answer.ts'
 
 const useChanges = create<number>(() => 0)
 
@@ -11,5 +11,5 @@ export function memoriesChanged(): void {
 }
 
 export function useMemories(project: string | null): Reply<MemoryEntry[]> | null {
-  return useAnswer({ type: 'memory.list', project }, `${useChanges()} ${useRevision()}`)
+  return useAnswer({ type: 'memory.list', project }, `${useChanges()} ${useFilesRevision()}`)
 }

@@ -3,7 +3,7 @@ import { TriangleAlert, Webhook } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { DEED_WORDS } from '../../shared/hooks.ts'
 import type { TranscriptItem } from '../../shared/transcript.ts'
-import { Fold, PREVIEW_CHARS } from '../transcript/Fold.tsx'
+import { Fold, PREVIEW_CHARS } from '../ui/Fold.tsx'
 
 export function HookRow({ item }: { item: Extract<TranscriptItem, { kind: 'hook' }> }): ReactNode {
   const { key, hook, on, action, message } = item

@@ -3,9 +3,9 @@ import './hooks.css'
 import { ShieldAlert, ShieldCheck, ShieldQuestion, X } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Site, TrustView } from '../../shared/trust.ts'
-import { useAnswer } from '../review/use-answer.ts'
+import { useExtensionsRevision } from '../store/revision.ts'
+import { useAnswer } from '../store/use-answer.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
-import { useExtensionsRevision } from './revision.ts'
 import { showTrust } from './TrustDialog.tsx'
 
 interface Props extends Site {

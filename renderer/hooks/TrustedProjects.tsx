@@ -1,11 +1,11 @@
 import '../rules/rules.css'
 import type { ReactNode } from 'react'
-import { useAnswer } from '../review/use-answer.ts'
 import { act } from '../store/actions.ts'
+import { useExtensionsRevision } from '../store/revision.ts'
 import { useApp } from '../store/store.ts'
+import { useAnswer } from '../store/use-answer.ts'
 import { Button } from '../ui/Button.tsx'
 import { shortPath } from '../ui/paths.ts'
-import { useExtensionsRevision } from './revision.ts'
 
 export function TrustedProjects(): ReactNode {
   const home = useApp((app) => app.home)

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import type { CallRecord } from '../../shared/calls.ts'
-import { formatCount, formatNumber, plural } from '../ui/format.ts'
+import { formatNumber } from '../../shared/wording.ts'
+import { formatCount, plural } from '../ui/format.ts'
 import { describeCall, evaluatedOf, flagOf, totalsOf } from './call-figures.ts'
 
 const HEIGHT = 72

@@ -1,7 +1,8 @@
 import { CircleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { CallRecord } from '../../shared/calls.ts'
-import { dotted, formatCount, formatNumber, formatSpeed } from '../ui/format.ts'
+import { formatNumber } from '../../shared/wording.ts'
+import { dotted, formatCount, formatSpeed } from '../ui/format.ts'
 import { evaluatedOf, flagOf, formatWait } from './call-figures.ts'
 
 const CLOCK = new Intl.DateTimeFormat('en-US', { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' })

@@ -4,8 +4,8 @@ import { isMcpTool, type McpOffer, splitMcpName } from '../../shared/mcp.ts'
 import type { ToolSwitch } from '../../shared/pushes.ts'
 import { act } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
+import { Disclosure } from '../ui/Disclosure.tsx'
 import { formatCount, plural } from '../ui/format.ts'
-import { Disclosure } from './Disclosure.tsx'
 
 export function Tools({ session }: { session: string }): ReactNode {
   const tools = useStore(({ view }) => view?.tools)

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import type { UsageRow, UsageSource } from '../../shared/usage.ts'
-import { formatNumber } from '../ui/format.ts'
-import { Disclosure } from './Disclosure.tsx'
+import { formatNumber } from '../../shared/wording.ts'
+import { Disclosure } from '../ui/Disclosure.tsx'
 import { describeSum, totalUsage, type UsageSum } from './figures.ts'
 
 const SOURCES: Record<UsageSource, string> = {

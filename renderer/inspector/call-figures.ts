@@ -1,6 +1,7 @@
 /** The Calls panel's figures in words. */
 import type { BreakCause, CallRecord } from '../../shared/calls.ts'
-import { formatDuration, formatNumber, plural } from '../ui/format.ts'
+import { formatNumber } from '../../shared/wording.ts'
+import { formatDuration, plural } from '../ui/format.ts'
 
 const CAUSES: Record<BreakCause, string> = {
   opening: 'System prompt or tools changed',

@@ -6,16 +6,8 @@ import type { FlashAttention, ModelInMemory } from '../../shared/models.ts'
 import type { SessionState } from '../../shared/session-state.ts'
 import type { StatusReport } from '../../shared/status.ts'
 import { addTokens, NO_TOKENS, type Tokens, type UsageRow } from '../../shared/usage.ts'
-import {
-  dotted,
-  formatBytes,
-  formatClock,
-  formatCount,
-  formatNumber,
-  formatSpeed,
-  percent,
-  plural,
-} from '../ui/format.ts'
+import { formatNumber } from '../../shared/wording.ts'
+import { dotted, formatBytes, formatClock, formatCount, formatSpeed, percent, plural } from '../ui/format.ts'
 
 export const WINDOW_SOURCES: Record<TaskWindow['windowSource'], string> = {
   setting: 'Set in Settings',

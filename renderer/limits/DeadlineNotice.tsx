@@ -4,7 +4,7 @@ import { isUpkeep } from '../../shared/transcript.ts'
 import { act, focusComposer } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
-import { formatInstant } from './instants.ts'
+import { formatInstant } from '../ui/instants.ts'
 import { renewSteps } from './remedies.ts'
 import { useStatus } from './use-status.ts'
 

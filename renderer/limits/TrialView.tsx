@@ -3,11 +3,11 @@ import { ChevronRight } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import type { Trial } from '../../shared/limit-commands.ts'
 import type { CheckRun } from '../../shared/limits.ts'
-import { plainOutput } from '../transcript/output.ts'
 import { dotted, formatDuration } from '../ui/format.ts'
+import { formatInstant } from '../ui/instants.ts'
+import { plainOutput } from '../ui/output.ts'
 import { ScrollBox } from '../ui/ScrollBox.tsx'
 import { CheckIcon } from './CheckIcon.tsx'
-import { formatInstant } from './instants.ts'
 
 function verdictOf(run: CheckRun | null): string {
   if (run === null) return 'Running'

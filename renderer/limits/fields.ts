@@ -1,4 +1,5 @@
 /** Reads the limits' text fields, and writes their values back as text that reads the same. */
+
 import type { z } from 'zod'
 import {
   doneCheckSchema,
@@ -8,12 +9,11 @@ import {
   tokenCeilingSchema,
 } from '../../shared/limits.ts'
 import { parseCount, parseDuration } from '../../shared/quantities.ts'
-import { formatNumber } from '../ui/format.ts'
+import { formatNumber } from '../../shared/wording.ts'
+import { CEILING_RULE, isNone } from '../ui/ceiling.ts'
 
 type Read<Value> = { value: Value } | { error: string }
 export type Reader<Value> = (text: string) => Read<Value>
-
-export const CEILING_RULE = 'must be a number of tokens, such as 200k or 1.5m, or empty for none'
 
 const UNITS = [
   ['d', 86_400],
@@ -31,10 +31,6 @@ export function formatLength(secs: number): string {
   })
   const seconds = Number(rest.toFixed(3))
   return [...parts, ...(seconds > 0 || parts.length === 0 ? [`${seconds}s`] : [])].join(' ')
-}
-
-export function isNone(text: string): boolean {
-  return /^(none|off)?$/i.test(text.trim())
 }
 
 function optional<Value>(read: Reader<Value>): Reader<Value | null> {

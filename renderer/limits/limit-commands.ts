@@ -1,9 +1,9 @@
 import { ChartNoAxesColumn, FoldVertical, Gauge } from 'lucide-react'
 import type { AppState } from '../../shared/pushes.ts'
 import type { SessionRow } from '../../shared/rail.ts'
-import type { CommandSpec } from '../commands/command.ts'
 import { act, followTranscript, openSession, showDialog } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
+import type { CommandSpec } from '../ui/command.ts'
 
 export async function compactNow(session: string): Promise<void> {
   if (await act({ type: 'session.compact', session })) followTranscript()

@@ -1,7 +1,7 @@
 import { useMemo } from 'react'
 import { create } from 'zustand'
 import { type Limits, type LimitsPatch, NO_LIMITS } from '../../shared/limits.ts'
-import { useProject } from '../project/use-project.ts'
+import { useProject } from '../store/use-project.ts'
 
 interface Draft {
   patch: LimitsPatch

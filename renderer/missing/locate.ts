@@ -1,11 +1,11 @@
 /** The ways on from a folder or a model file that is gone. */
 import { FolderInput } from 'lucide-react'
 import type { SessionRow } from '../../shared/rail.ts'
-import type { CommandSpec } from '../commands/command.ts'
 import { act, showDialog, showError } from '../store/actions.ts'
 import { send } from '../store/bridge.ts'
 import { notify } from '../store/notices.ts'
 import { useStore } from '../store/store.ts'
+import type { CommandSpec } from '../ui/command.ts'
 import { baseName } from '../ui/paths.ts'
 
 export async function locateProject(session: string): Promise<void> {

@@ -12,7 +12,7 @@ import { OfflineHelp } from './OfflineHelp.tsx'
 
 export function ModelChooser(): ReactNode {
   return (
-    <Tabs.Root className="chooser" defaultValue="download">
+    <Tabs.Root defaultValue="download">
       <TabList className="chooser-tabs" aria-label="Where the model comes from">
         <Tabs.Trigger value="download">
           <Download size={14} /> Download

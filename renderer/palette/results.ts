@@ -1,7 +1,7 @@
 /** What the palette lists for a query. */
 import type { SearchHit } from '../../shared/commands.ts'
 import { attentionRows, type SessionRow } from '../../shared/rail.ts'
-import type { WindowCommand } from '../commands/command.ts'
+import type { WindowCommand } from '../ui/command.ts'
 
 export type Result =
   | { section: 'Commands'; command: WindowCommand }

@@ -1,8 +1,8 @@
 import { FolderCog } from 'lucide-react'
 import type { SessionRow } from '../../shared/rail.ts'
-import type { CommandSpec } from '../commands/command.ts'
+import { showProjectSettings } from '../store/dialog-pages.ts'
 import { useStore } from '../store/store.ts'
-import { showProjectSettings } from './ProjectDialog.tsx'
+import type { CommandSpec } from '../ui/command.ts'
 
 /** For the session's project or, with no session, the one on the new-session screen. */
 export function projectCommand(row: SessionRow | undefined): CommandSpec {

@@ -1,12 +1,12 @@
 import { ChevronRight, Ellipsis, Pin } from 'lucide-react'
 import type { CSSProperties, MouseEvent, ReactNode } from 'react'
+import { formatNumber } from '../../shared/wording.ts'
+import type { RailEntry } from '../rail-order/entries.ts'
 import { LineCounts } from '../review/FileName.tsx'
 import { RemoteBadge } from '../session/RemoteBadge.tsx'
 import { TitleInput } from '../session/TitleInput.tsx'
 import { openSession, toggleFold } from '../store/actions.ts'
-import { formatNumber } from '../ui/format.ts'
 import { MarkIcon } from '../ui/MarkIcon.tsx'
-import type { RailEntry } from './entries.ts'
 
 export interface Point {
   x: number

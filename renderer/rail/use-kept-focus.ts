@@ -1,6 +1,6 @@
 import { type FocusEvent, type RefObject, useEffect, useEffectEvent, useRef } from 'react'
-import type { RailEntry } from './entries.ts'
-import { isFocusable } from './moves.ts'
+import type { RailEntry } from '../rail-order/entries.ts'
+import { isFocusable } from '../rail-order/moves.ts'
 
 interface KeptFocus {
   onEntryFocus(key: string): void

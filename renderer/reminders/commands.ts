@@ -1,8 +1,8 @@
 import { AlarmClock, NotebookPen } from 'lucide-react'
 import type { SessionRow } from '../../shared/rail.ts'
 import { takesReminders } from '../../shared/reminders.ts'
-import type { CommandSpec } from '../commands/command.ts'
 import { showSession } from '../store/actions.ts'
+import type { CommandSpec } from '../ui/command.ts'
 import { addNote, showReminders } from './actions.ts'
 
 export function reminderCommands(row: SessionRow): CommandSpec[] {

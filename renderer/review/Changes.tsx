@@ -6,6 +6,7 @@ import { act, focusComposer, followTranscript } from '../store/actions.ts'
 import { draftOf, editDraft, flushDrafts } from '../store/drafts.ts'
 import { notify } from '../store/notices.ts'
 import { useStore } from '../store/store.ts'
+import { useAnswer } from '../store/use-answer.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { plural } from '../ui/format.ts'
@@ -17,7 +18,6 @@ import { LineCounts } from './FileName.tsx'
 import { FileView } from './FileView.tsx'
 import { showFile, useReview } from './review-store.ts'
 import { Unrecorded } from './Unrecorded.tsx'
-import { useAnswer } from './use-answer.ts'
 
 /** The inspector's Changes tab. With a file open it covers the transcript. */
 export function Changes({ session }: { session: string }): ReactNode {

@@ -10,15 +10,15 @@ import {
 import { type ReactNode, useCallback, useRef } from 'react'
 import type { ChangedFile } from '../../shared/review.ts'
 import { act } from '../store/actions.ts'
-import { once } from '../transcript/Actions.tsx'
+import { useAnswer } from '../store/use-answer.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
+import { once } from '../ui/once.ts'
 import { PageSpinner } from '../ui/Spinner.tsx'
 import { DiffView } from './DiffView.tsx'
 import { FileName, LineCounts } from './FileName.tsx'
 import { setSplit, useReview } from './review-store.ts'
 import { BUSY_HINT, takeBack, useBusy } from './take-back.ts'
-import { useAnswer } from './use-answer.ts'
 
 const UNSURE = 'You or another session may have made this change, while a command of this one ran.'
 

@@ -3,8 +3,8 @@ import { History } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { describeRewind } from '../../shared/review.ts'
 import type { TranscriptItem } from '../../shared/transcript.ts'
-import { once } from '../transcript/Actions.tsx'
 import { Button } from '../ui/Button.tsx'
+import { once } from '../ui/once.ts'
 import { BUSY_HINT, takeBack, useBusy } from './take-back.ts'
 
 const MAX_NAMED = 20

@@ -7,16 +7,17 @@ import {
   type UndoPreview,
   type UndoTarget,
 } from '../../shared/review.ts'
+import { formatNumber } from '../../shared/wording.ts'
 import { showDialog } from '../store/actions.ts'
+import { useAnswer } from '../store/use-answer.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
-import { formatNumber, plural } from '../ui/format.ts'
+import { plural } from '../ui/format.ts'
 import { Modal } from '../ui/Modal.tsx'
 import { PageSpinner } from '../ui/Spinner.tsx'
 import { useReview } from './review-store.ts'
 import { applyUndo, useBusy } from './take-back.ts'
 import { UndoFiles } from './UndoFiles.tsx'
-import { useAnswer } from './use-answer.ts'
 
 type Scope = UndoChoice['scope']
 

@@ -1,8 +1,9 @@
 import { TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { isRisky, type UndoFile, type UndoPreview } from '../../shared/review.ts'
+import { formatNumber } from '../../shared/wording.ts'
 import { Button } from '../ui/Button.tsx'
-import { dotted, formatNumber, plural } from '../ui/format.ts'
+import { dotted, plural } from '../ui/format.ts'
 import { FileName } from './FileName.tsx'
 import { Unrecorded } from './Unrecorded.tsx'
 

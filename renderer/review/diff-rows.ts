@@ -1,5 +1,5 @@
 import type { LineComment } from '../../shared/review.ts'
-import type { DiffLine } from '../transcript/parse-diff.ts'
+import type { DiffLine } from '../code/parse-diff.ts'
 
 const MAX_QUOTED_CHARS = 200
 

@@ -1,9 +1,9 @@
 import { FileDiff, History, Redo2 } from 'lucide-react'
 import type { SessionRow } from '../../shared/rail.ts'
 import { describeRewind } from '../../shared/review.ts'
-import type { CommandSpec } from '../commands/command.ts'
 import { showInspector } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
+import type { CommandSpec } from '../ui/command.ts'
 import { useReview } from './review-store.ts'
 import { askToUndo, takeBack } from './take-back.ts'
 

@@ -30,7 +30,7 @@ export function TryCommand(): ReactNode {
   }, [command, project, rules])
 
   return (
-    <section className="rule-trial">
+    <section>
       <h3>Try a command</h3>
       <input
         className="input rule-code"

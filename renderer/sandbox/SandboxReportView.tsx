@@ -2,7 +2,7 @@ import './sandbox.css'
 import { ShieldAlert, ShieldOff } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { OBSTACLE_LABELS, type SandboxReport } from '../../shared/sandbox.ts'
-import { showProjectSettings } from '../project/ProjectDialog.tsx'
+import { showProjectSettings } from '../store/dialog-pages.ts'
 import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
 

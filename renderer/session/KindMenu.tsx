@@ -1,8 +1,8 @@
 import { Compass, Hammer, type LucideIcon, MessageCircle, Shapes } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Kind } from '../../shared/kinds.ts'
+import { describeKind, kindLabel } from '../ui/kind-text.ts'
 import { Menu, MenuChoice } from '../ui/Menu.tsx'
-import { describeKind, kindLabel } from './kind-text.ts'
 
 const ICONS = new Map<string, LucideIcon>([
   ['work', Hammer],

@@ -1,7 +1,7 @@
 import { Folder, FolderCog, FolderPlus } from 'lucide-react'
 import { DropdownMenu } from 'radix-ui'
 import type { ReactNode } from 'react'
-import { showProjectSettings } from '../project/ProjectDialog.tsx'
+import { showProjectSettings } from '../store/dialog-pages.ts'
 import { useApp } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
 import { Menu, MenuChoice } from '../ui/Menu.tsx'

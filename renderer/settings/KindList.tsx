@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { allKinds, kindAllows, TOOL_NAMES } from '../../shared/kinds.ts'
-import { describeKind, kindLabel } from '../session/kind-text.ts'
 import { useApp } from '../store/store.ts'
+import { describeKind, kindLabel } from '../ui/kind-text.ts'
 
 export function KindList(): ReactNode {
   const own = useApp((app) => app.settings.kinds)

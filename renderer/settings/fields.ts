@@ -8,8 +8,8 @@ import {
   settingsPatchSchema,
   settingsSchema,
 } from '../../shared/settings.ts'
-import { MODE_TEXT } from '../composer/modes.ts'
-import { CEILING_RULE, isNone } from '../limits/fields.ts'
+import { CEILING_RULE, isNone } from '../ui/ceiling.ts'
+import { MODE_TEXT } from '../ui/mode-text.ts'
 
 export type FieldKey = Exclude<
   keyof Settings,

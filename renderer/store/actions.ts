@@ -1,9 +1,9 @@
 import type { Command } from '../../shared/commands.ts'
 import type { AppState } from '../../shared/pushes.ts'
 import { isRunning } from '../../shared/session-state.ts'
-import { rootOf } from '../rail/family.ts'
 import { send } from './bridge.ts'
 import { flushDrafts } from './drafts.ts'
+import { rootOf } from './family.ts'
 import type { SessionView } from './pushes.ts'
 import { type DialogName, FOLDS_KEY, INSPECTOR_KEY, useStore, type WindowState } from './store.ts'
 

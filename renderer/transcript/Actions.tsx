@@ -1,9 +1,10 @@
+import { once } from '../ui/once.ts'
 import './actions.css'
 import { GitFork, RefreshCw } from 'lucide-react'
-import type { MouseEvent, ReactNode } from 'react'
-import { useIsApi } from '../api/use-api.ts'
+import type { ReactNode } from 'react'
 import { act, focusComposer, followTranscript, openSession, showError } from '../store/actions.ts'
 import { send } from '../store/bridge.ts'
+import { useIsApi } from '../store/use-api.ts'
 import { IconButton } from '../ui/Button.tsx'
 
 export const RETRY_HINT =
@@ -48,11 +49,4 @@ export function RetryButton({ session }: { session: string }): ReactNode {
   }
 
   return <IconButton label="Retry" title={`Retry. ${RETRY_HINT}`} icon={RefreshCw} onClick={once(retry)} />
-}
-
-/** A double click is one wish. */
-export function once(action: () => void): (event: MouseEvent) => void {
-  return (event) => {
-    if (event.detail <= 1) action()
-  }
 }

@@ -5,10 +5,10 @@ import type { TranscriptItem } from '../../shared/transcript.ts'
 import { CheckIcon } from '../limits/CheckIcon.tsx'
 import { SandboxNote, SandboxTag } from '../sandbox/SandboxReportView.tsx'
 import { useStore } from '../store/store.ts'
+import { Fold, PREVIEW_CHARS } from '../ui/Fold.tsx'
 import { formatDuration } from '../ui/format.ts'
+import { lastLines, plainOutput, TAIL_LINES } from '../ui/output.ts'
 import { ScrollBox } from '../ui/ScrollBox.tsx'
-import { Fold, PREVIEW_CHARS } from './Fold.tsx'
-import { lastLines, plainOutput, TAIL_LINES } from './output.ts'
 
 export function CheckRow({ item }: { item: Extract<TranscriptItem, { kind: 'check' }> }): ReactNode {
   const { key, command, run } = item

@@ -1,8 +1,8 @@
 import { memo, type ReactNode, startTransition, useEffect, useMemo, useState } from 'react'
+import { colour, MAX_COLOURED_CHARS } from '../code/colour.ts'
+import type { Span } from '../code/highlight.ts'
 import { CopyButton } from '../ui/CopyButton.tsx'
 import { ScrollBox } from '../ui/ScrollBox.tsx'
-import { colour, MAX_COLOURED_CHARS } from './colour.ts'
-import type { Span } from './highlight.ts'
 
 /** Code is coloured once it has stopped growing, and not while the user scrolls past it. */
 const SETTLE_MS = 150

@@ -1,8 +1,8 @@
 import { FoldVertical } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
+import { Fold } from '../ui/Fold.tsx'
 import { formatCount } from '../ui/format.ts'
-import { Fold } from './Fold.tsx'
 
 const AUTHORS = {
   model: 'The model wrote this summary, and goes on from it.',

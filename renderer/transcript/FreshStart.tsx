@@ -1,9 +1,9 @@
 import { History } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { formatInstant } from '../limits/instants.ts'
 import { toggleItem } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
+import { formatInstant } from '../ui/instants.ts'
 
 interface Props {
   id: string

@@ -2,7 +2,7 @@ import { CirclePause, CircleStop } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Outcome } from '../../shared/events.ts'
 import { describeOutcome } from '../../shared/outcome.ts'
-import { useIsApi } from '../api/use-api.ts'
+import { useIsApi } from '../store/use-api.ts'
 import { MarkIcon } from '../ui/MarkIcon.tsx'
 import { OutcomeSteps } from './OutcomeSteps.tsx'
 

@@ -2,10 +2,10 @@ import { CornerDownLeft } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
 import { CopyButton } from '../ui/CopyButton.tsx'
+import { Fold, PREVIEW_CHARS } from '../ui/Fold.tsx'
 import { dotted } from '../ui/format.ts'
 import { Actions, ForkButton } from './Actions.tsx'
 import { ChildLink } from './ChildLink.tsx'
-import { Fold, PREVIEW_CHARS } from './Fold.tsx'
 import { Markdown } from './Markdown.tsx'
 
 /** The line that introduces an answer to the model. The report of a child that gave none is one sentence. */

@@ -1,7 +1,7 @@
 import type { Progress } from '../../shared/events.ts'
 import { IMAGE_STEPS, whichImage } from '../../shared/vision.ts'
-import { counted } from '../../shared/wording.ts'
-import { dotted, formatNumber, formatSpeed, percent, plural } from '../ui/format.ts'
+import { counted, formatNumber } from '../../shared/wording.ts'
+import { dotted, formatSpeed, percent, plural } from '../ui/format.ts'
 
 export interface ProgressText {
   /** Changes only with the phase, so a screen reader can announce it. */

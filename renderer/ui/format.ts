@@ -1,8 +1,6 @@
-/** Figures in words. The window is in English, so its numbers are too. */
+import { formatNumber } from '../../shared/wording.ts'
 
-export function formatNumber(value: number): string {
-  return value.toLocaleString('en-US')
-}
+/** Figures in words. The window is in English, so its numbers are too. */
 
 export function plural(count: number, noun: string): string {
   return `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
-import { formatCount, formatNumber, plural } from '../ui/format.ts'
+import { formatNumber } from '../../shared/wording.ts'
+import { formatCount, plural } from '../ui/format.ts'
 import { formatDay, type Series } from './breakdown.ts'
 
 /** A bar for each day, oldest first. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { formatNumber } from '../ui/format.ts'
+import { formatNumber } from '../../shared/wording.ts'
 import { type Line, type Sums, sumOf } from './breakdown.ts'
 
 const COLUMNS: [keyof Sums, string, hint?: string][] = [

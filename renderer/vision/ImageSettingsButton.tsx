@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { showSettings } from '../settings/pages.ts'
+import { showSettings } from '../store/dialog-pages.ts'
 import './vision.css'
 
 /** The next step of a notice that no vision model could be used. */

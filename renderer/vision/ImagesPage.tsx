@@ -1,7 +1,7 @@
 import { type ReactNode, useId } from 'react'
 import { GET_SERVER, type VisionServerPlace, type VisionStatus } from '../../shared/vision.ts'
-import { useAnswer } from '../review/use-answer.ts'
 import { useApp } from '../store/store.ts'
+import { useAnswer } from '../store/use-answer.ts'
 import { useCommand } from '../store/use-command.ts'
 import { ErrorText } from '../ui/ErrorText.tsx'
 import { formatBytes } from '../ui/format.ts'

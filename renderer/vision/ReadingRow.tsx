@@ -1,7 +1,7 @@
 import { ScanText } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
-import { Fold } from '../transcript/Fold.tsx'
+import { Fold } from '../ui/Fold.tsx'
 
 export function ReadingRow({ item }: { item: Extract<TranscriptItem, { kind: 'reading' }> }): ReactNode {
   const { key, name, by, text } = item

@@ -1,7 +1,7 @@
 import './worktree.css'
 import type { ReactNode } from 'react'
 import { isRunning, type SessionState } from '../../shared/session-state.ts'
-import { showProjectSettings } from '../project/ProjectDialog.tsx'
+import { showProjectSettings } from '../store/dialog-pages.ts'
 import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
 import { ScrollBox } from '../ui/ScrollBox.tsx'

@@ -1,6 +1,6 @@
 import { FolderGit2, FolderInput, GitCommitHorizontal, GitMerge, Trash2 } from 'lucide-react'
 import type { SessionRow } from '../../shared/rail.ts'
-import type { CommandSpec } from '../commands/command.ts'
+import type { CommandSpec } from '../ui/command.ts'
 import {
   applyWorktree,
   askAboutWorktree,

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { FlotillaError, messageOf } from '../../../shared/errors.ts'
-import { withoutConversation } from '../../log-text.ts'
+import { withoutConversation } from '../../base/log-text.ts'
 import type { Ahead, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import type {
   FromWorker,

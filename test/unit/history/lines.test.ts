@@ -3,8 +3,8 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { editorCommand } from '../../../main/workspace/editor.ts'
 import { hunksOf, mergeText, patchOf, splitLines } from '../../../main/workspace/history/lines.ts'
+import { parseDiff } from '../../../renderer/code/parse-diff.ts'
 import { anchorOf, rowOfComment, rowsOf } from '../../../renderer/review/diff-rows.ts'
-import { parseDiff } from '../../../renderer/transcript/parse-diff.ts'
 
 const SEEDED = { seed: 7, numRuns: 300 }
 const text = fc

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import { nextAttention } from '../../../renderer/rail/attention.ts'
-import { type RailEntry, type RailView, railEntries } from '../../../renderer/rail/entries.ts'
-import { entryAfterKey, neighbour } from '../../../renderer/rail/moves.ts'
-import { recentProjects } from '../../../renderer/session/recent-projects.ts'
+import { nextAttention } from '../../../renderer/rail-order/attention.ts'
+import { type RailEntry, type RailView, railEntries } from '../../../renderer/rail-order/entries.ts'
+import { entryAfterKey, neighbour } from '../../../renderer/rail-order/moves.ts'
+import { recentProjects } from '../../../renderer/store/recent-projects.ts'
 import type { Mark, SessionRow } from '../../../shared/rail.ts'
 
 function row(

@@ -4,10 +4,10 @@ import { renderToStaticMarkup } from 'react-dom/server'
 import ReactMarkdown from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { expect, test } from 'vitest'
-import { highlight } from '../../../renderer/transcript/highlight.ts'
-import { plainOutput } from '../../../renderer/transcript/output.ts'
-import { parseDiff } from '../../../renderer/transcript/parse-diff.ts'
+import { highlight } from '../../../renderer/code/highlight.ts'
+import { parseDiff } from '../../../renderer/code/parse-diff.ts'
 import { splitMarkdown } from '../../../renderer/transcript/split-markdown.ts'
+import { plainOutput } from '../../../renderer/ui/output.ts'
 
 test('a diff’s lines are numbered from their hunk, also those that look like a file header', () => {
   const lines = parseDiff(

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react'
 import type { Command, Reply, ResultOf } from '../../shared/commands.ts'
-import { send } from '../store/bridge.ts'
+import { send } from './bridge.ts'
 
 /** The answer to a command, asked again when it or `revision` changes. The last answer stays until the next comes. */
 export function useAnswer<C extends Command>(

@@ -1,3 +1,4 @@
+import './fold.css'
 import { ChevronRight } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { toggleItem } from '../store/actions.ts'

@@ -16,7 +16,6 @@ import {
   Webhook,
 } from 'lucide-react'
 import type { ComponentType } from 'react'
-import { create } from 'zustand'
 import { ApiPage } from '../api/ApiPage.tsx'
 import { InstructionsPage } from '../extensions/InstructionsPage.tsx'
 import { MemoryPage } from '../extensions/MemoryPage.tsx'
@@ -26,9 +25,8 @@ import { HooksPage } from '../hooks/HooksPage.tsx'
 import { McpPage } from '../mcp/McpPage.tsx'
 import { ApprovalsPage } from '../rules/ApprovalsPage.tsx'
 import { RulesPage } from '../rules/RulesPage.tsx'
-import { showDialog } from '../store/actions.ts'
+import { fieldsOf } from '../settings/FieldSections.tsx'
 import { ImagesPage } from '../vision/ImagesPage.tsx'
-import { fieldsOf } from './FieldSections.tsx'
 
 interface Page {
   name: string
@@ -54,11 +52,3 @@ export const PAGES: Page[] = [
   { name: 'Bundles', icon: Package, Content: BundlesPage, group: 'Extend' },
   { name: 'Local API', icon: Cable, group: 'Extend', Content: ApiPage },
 ]
-
-/** Settings opens on the page where it was left. */
-export const useSettingsPage = create<{ page: string }>(() => ({ page: 'Model' }))
-
-export function showSettings(page: string): void {
-  useSettingsPage.setState({ page })
-  showDialog('settings')
-}

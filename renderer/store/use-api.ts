@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import type { ApiStatus } from '../../shared/api.ts'
-import { useApp } from '../store/store.ts'
+import { useApp } from './store.ts'
 
 /** Null until it has been read. */
 export const useApiStatus = create<{ status: ApiStatus | null }>(() => ({ status: null }))

@@ -2,9 +2,9 @@ import { WandSparkles } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import type { SkillEntry } from '../../shared/briefing.ts'
 import { availableCommands } from '../commands/commands.ts'
-import type { Suggestion } from '../composer/use-suggestions.ts'
 import { send } from '../store/bridge.ts'
 import { dotted } from '../ui/format.ts'
+import type { Suggestion } from './use-suggestions.ts'
 
 /** The skills whose names begin with the query. They are read once for each `/`, and are null until they have arrived. */
 export function useSkillSuggestions(

@@ -2,7 +2,13 @@ import { useEffect } from 'react'
 import { create } from 'zustand'
 import type { Reply } from '../../shared/commands.ts'
 import type { ProjectPatch, ProjectSettings } from '../../shared/project.ts'
-import { send } from '../store/bridge.ts'
+import { send } from './bridge.ts'
+
+/** What each page of a project's settings is given. */
+export interface ProjectSectionProps {
+  project: string
+  settings: ProjectSettings
+}
 
 const useProjects = create<Record<string, ProjectSettings>>(() => ({}))
 

@@ -1,3 +1,4 @@
+import './disclosure.css'
 import { ChevronRight } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 
@@ -15,7 +16,7 @@ export function Disclosure({ name, hint, value, children }: Props): ReactNode {
   return (
     <div>
       <button type="button" className="disclosure" aria-expanded={open} onClick={() => setOpen(!open)}>
-        <span className="disclosure-name truncate">{name}</span>
+        <span className="truncate">{name}</span>
         <ChevronRight className="chevron" size={12} /> <span className="disclosure-value">{value}</span>{' '}
         {hint && (
           <span className="hint truncate" title={hint}>

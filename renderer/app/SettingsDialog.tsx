@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react'
+import { PagedDialog } from '../settings/PagedDialog.tsx'
+import { showSettings, useSettingsPage } from '../store/dialog-pages.ts'
 import { useApp } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
-import { PagedDialog } from './PagedDialog.tsx'
-import { PAGES, showSettings, useSettingsPage } from './pages.ts'
+import { PAGES } from './settings-pages.ts'
 
 export function SettingsDialog(): ReactNode {
   const settingsError = useApp((app) => app.settingsError)
