@@ -55,7 +55,7 @@ interface Admitted {
 export async function complete(host: SessionHost, sessions: ApiSessions, call: Call): Promise<Completion> {
   const { signal } = call.controller
   try {
-    return await sessions.inTurn(call.origin, async () => {
+    return await sessions.inOrder(call.origin, async () => {
       await host.gate.pass(signal)
       signal.throwIfAborted()
       const { settings: stored, error } = host.settings()

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { API_KIND, type ApiOrigin } from '../../shared/api.ts'
 import type { Outcome, Progress, SessionEvent } from '../../shared/events.ts'
 import { EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
+import { WorkQueues } from '../base/work-queue.ts'
 import type { Fleet } from '../fleet/fleet.ts'
 import { payOpenCall } from '../fleet/recovery.ts'
 import type { Session } from '../fleet/session.ts'
@@ -32,7 +33,7 @@ export class ApiSessions {
   /** The least recently used first. */
   readonly #alone = new Map<string, SessionLog>()
   readonly #busy = new Set<SessionLog>()
-  readonly #lines = new Map<string, Promise<unknown>>()
+  readonly #queues = new WorkQueues()
 
   constructor(fleet: Fleet, log: (text: string) => void) {
     this.#fleet = fleet
@@ -54,15 +55,8 @@ export class ApiSessions {
   }
 
   /** A session's calls run one at a time, in the order of their arrival. */
-  async inTurn<Value>(origin: ApiOrigin | null, work: () => Promise<Value>): Promise<Value> {
-    if (origin === null) return work()
-    const turn = (this.#lines.get(origin.name) ?? Promise.resolve()).then(work, work)
-    this.#lines.set(origin.name, turn)
-    try {
-      return await turn
-    } finally {
-      if (this.#lines.get(origin.name) === turn) this.#lines.delete(origin.name)
-    }
+  async inOrder<Value>(origin: ApiOrigin | null, work: () => Promise<Value>): Promise<Value> {
+    return origin === null ? work() : this.#queues.run(origin.name, work)
   }
 
   match(origin: ApiOrigin | null, links: string[]): Match | null {

@@ -31,7 +31,7 @@ export class Histories {
   recover(): void {
     for (const key of existsSync(this.#folder) ? readdirSync(this.#folder) : []) {
       const history = this.#byKey(key)
-      const recovery = history.inTurn(() => history.settlePending((pending) => this.#resume(pending)))
+      const recovery = history.inOrder(() => history.settlePending((pending) => this.#resume(pending)))
       this.later(recovery)
       if (history.sweepDue) this.#sweep(key)
     }
@@ -47,7 +47,7 @@ export class Histories {
     const oldKey = projectKey(root)
     const [old, next] = [this.#byKey(oldKey), this.#byKey(keyOf(project))]
     try {
-      await next.inTurn(async () => {
+      await next.inOrder(async () => {
         for (const hash of this.#hashesOf(root.tree.map(({ id }) => id))) {
           const bytes = await old.objects.get(hash)
           if (bytes) await next.objects.put(hash, bytes).then(() => next.objects.flush(hash))
@@ -84,7 +84,7 @@ export class Histories {
 
   #sweep(key: string, parent?: Session | null): void {
     const history = this.#byKey(key)
-    const sweep = history.inTurn(async () => {
+    const sweep = history.inOrder(async () => {
       const ids = [...this.#sessions.values()].filter((each) => projectKey(each) === key).map(({ id }) => id)
       await history.sweep(this.#hashesOf(ids))
       await parent?.changes.count()

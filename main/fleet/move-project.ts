@@ -48,7 +48,7 @@ async function moveTree(root: Session, project: string): Promise<void> {
   const { worktrees, histories } = root.host
   checkIdle(root)
   await Promise.all(root.tree.map((member) => member.stopJobs()))
-  await worktrees.inTurn(root.id, () =>
+  await worktrees.inOrder(root.id, () =>
     histories.move(root, project, async () => {
       const worktree = await rejoin(root, project)
       checkIdle(root)

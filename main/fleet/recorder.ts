@@ -46,14 +46,14 @@ export class Recorder {
     for (const [id, end] of this.#jobs) {
       if (jobs.some((job) => job.id === id)) continue
       this.#jobs.delete(id)
-      host.histories.later(this.#history.inTurn(end))
+      host.histories.later(this.#history.inOrder(end))
     }
   }
 
   /** Records what its running jobs have changed so far. */
   async catchUp(): Promise<void> {
     if (this.#jobs.size === 0) return
-    await this.#history.inTurn(() => this.#guarded(null, async () => (await this.#watch()).scan()))
+    await this.#history.inOrder(() => this.#guarded(null, async () => (await this.#watch()).scan()))
     await this.#count()
   }
 
@@ -97,7 +97,7 @@ export class Recorder {
         await unmark()
       }
     }
-    return history.inTurn(async () => {
+    return history.inOrder(async () => {
       signal.throwIfAborted()
       const end = await this.#guarded(cause, begin)
       try {
@@ -126,9 +126,9 @@ export class Recorder {
         await unmark?.()
       }
     }
-    const begun = history.inTurn(() => this.#guarded(cause, begin, signal))
+    const begun = history.inOrder(() => this.#guarded(cause, begin, signal))
     const finish = (): Promise<unknown> =>
-      history.inTurn(async () => this.#guarded(cause, (await begun) ?? idle))
+      history.inOrder(async () => this.#guarded(cause, (await begun) ?? idle))
     // Stop does not wait for a scan. The command then meets the signal, and says so in its own words.
     const ready = await unlessAborted(begun, signal).catch(() => null)
     const earlier = new Set(session.jobs.map(({ id }) => id))

@@ -49,10 +49,10 @@ export function forkWorktree(fork: Session, source: Session): void {
   const site = worktrees.site(fork.id)
   const branch = fork.log.state.worktree?.branch ?? ''
   worktrees
-    .inTurn(fork.id, async () => {
+    .inOrder(fork.id, async () => {
       const of = await from.read()
       if (of === null || !isPresent(from, of)) return
-      const record = await worktrees.inTurn(of.repository.gitDir, async () =>
+      const record = await worktrees.inOrder(of.repository.gitDir, async () =>
         makeWorktree(site, await startFromWorktree(from, of, branch), { tip: await tipOf(of) }),
       )
       changeWorktree(fork, { phase: 'made', branch: record.branch })
@@ -69,7 +69,7 @@ export function prepareWorktree(
 ): Promise<string | null> {
   const { worktrees } = session.host
   const site = worktrees.site(owner.id)
-  const work = worktrees.inTurn(owner.id, async () => {
+  const work = worktrees.inOrder(owner.id, async () => {
     signal.throwIfAborted()
     const { phase, news } = stateOf(owner)
     let record = await site.read()
@@ -109,7 +109,7 @@ export function noteCreated(session: Session, event: LoggedEvent): void {
   const path = repository.prefix + diff.path.replaceAll(sep, '/')
   if (isSecret(root, resolve(root, path)) || /(^|\/)\.git(\/|$)/i.test(path)) return
   const { worktrees } = session.host
-  worktrees.inTurn(owner.id, () => worktrees.site(owner.id).addWritten(path)).catch(() => undefined)
+  worktrees.inOrder(owner.id, () => worktrees.site(owner.id).addWritten(path)).catch(() => undefined)
 }
 
 function isToolResult(event: LoggedEvent): boolean {
@@ -141,7 +141,7 @@ async function remake(
   const now = await findRepository(owner.log.state.project ?? '')
   if (now.top !== repository.top || now.gitDir !== repository.gitDir)
     throw new FlotillaError('input', `The project is no longer in the repository at ${repository.top}.`)
-  return worktrees.inTurn(repository.gitDir, async () => {
+  return worktrees.inOrder(repository.gitDir, async () => {
     signal.throwIfAborted()
     await (old ? retire(site, old) : discard(site, null))
     const branch = branchName(owner.log.state.title, owner.id)

@@ -52,7 +52,7 @@ export async function applyUndo(session: Session, target: UndoTarget, choice: Un
     throw new FlotillaError('input', WORKTREE_GONE)
   if (target.kind === 'prompt') await stopWork(session, withFiles ? prompt?.id : undefined)
   const history = session.host.histories.of(session)
-  const work = history.inTurn(async () => {
+  const work = history.inOrder(async () => {
     checkIdle(session)
     const scope = scopeOf(
       session,

@@ -56,11 +56,11 @@ export function worktreeCommands(fleet: Fleet): WorktreeHandlers {
   ): Promise<Value> {
     refuseWorking(session)
     const site = worktrees.site(session.id)
-    return worktrees.inTurn(session.id, async () => {
+    return worktrees.inOrder(session.id, async () => {
       const record = await site.read()
       if (record === null || !isPresent(site, record))
         throw new FlotillaError('input', "The session's worktree is gone. Its next prompt makes a new one.")
-      return worktrees.inTurn(record.repository.gitDir, () => work(site, record))
+      return worktrees.inOrder(record.repository.gitDir, () => work(site, record))
     })
   }
 
@@ -72,14 +72,14 @@ export function worktreeCommands(fleet: Fleet): WorktreeHandlers {
     const session = ownerIfAny(id)
     if (session) refuseWorking(session)
     const site = worktrees.site(session?.id ?? id)
-    return worktrees.inTurn(site.id, async () => {
+    return worktrees.inOrder(site.id, async () => {
       const record = await site.read()
       await Promise.all(session?.tree.map((member) => member.stopJobs()) ?? [])
       const remove = (): Promise<boolean> => work(site, record)
       // The last scan for a job, or a rewind, must not find the folder half gone.
-      const branchKept = await worktrees.inTurn(
+      const branchKept = await worktrees.inOrder(
         record?.repository.gitDir ?? '',
-        () => session?.host.histories.of(session).inTurn(remove) ?? remove(),
+        () => session?.host.histories.of(session).inOrder(remove) ?? remove(),
       )
       if (session) changeWorktree(session, { phase: 'removed', news: { type: 'removed', branchKept } })
       return branchKept ? (record?.branch ?? null) : null

@@ -1,13 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { WorkQueues } from '../base/work-queue.ts'
 import { removeAll } from '../workspace/worktrees/disk.ts'
 import { retire } from '../workspace/worktrees/remove.ts'
 import { SCRATCH, Site, worktreesFolder } from '../workspace/worktrees/site.ts'
 
-/** The worktrees of a data folder, and the turns in which they are worked on. */
+/** The worktrees of a data folder, and the order in which they are worked on. */
 export class Worktrees {
   readonly #dataDir: string
-  readonly #lines = new Map<string, Promise<unknown>>()
+  readonly #queues = new WorkQueues()
 
   constructor(dataDir: string) {
     this.#dataDir = dataDir
@@ -26,21 +27,16 @@ export class Worktrees {
   }
 
   /** Runs the work after all that came before it with the same key: a worktree's id, or a repository's folder. */
-  inTurn<Value>(key: string, work: () => Promise<Value>): Promise<Value> {
-    const result = (this.#lines.get(key) ?? Promise.resolve()).then(work)
-    const over: Promise<unknown> = result
-      .catch(() => undefined)
-      .then(() => this.#lines.get(key) === over && this.#lines.delete(key))
-    this.#lines.set(key, over)
-    return result
+  inOrder<Value>(key: string, work: () => Promise<Value>): Promise<Value> {
+    return this.#queues.run(key, work)
   }
 
   /** For a session that is gone. A worktree that cannot be removed without loss stays, and is on the list. */
   release(id: string): void {
     const site = this.site(id)
-    this.inTurn(id, async () => {
+    this.inOrder(id, async () => {
       const record = await site.read()
-      if (record) await this.inTurn(record.repository.gitDir, () => retire(site, record))
+      if (record) await this.inOrder(record.repository.gitDir, () => retire(site, record))
     }).catch(() => undefined)
   }
 
@@ -48,12 +44,12 @@ export class Worktrees {
   sweep(hasSession: (id: string) => boolean): void {
     const scratch = join(worktreesFolder(this.#dataDir), SCRATCH)
     for (const name of namesIn(scratch))
-      this.inTurn(SCRATCH, () => removeAll(join(scratch, name))).catch(() => undefined)
+      this.inOrder(SCRATCH, () => removeAll(join(scratch, name))).catch(() => undefined)
     for (const id of this.ids()) if (!hasSession(id)) this.release(id)
   }
 
-  async settled(): Promise<void> {
-    while (this.#lines.size > 0) await Promise.all(this.#lines.values())
+  settled(): Promise<void> {
+    return this.#queues.drained()
   }
 }
 

@@ -3,8 +3,9 @@
 import { FastResizeFilter, ResizeFit, Transformer } from '@napi-rs/image'
 import { type ImageAttachment, MAX_IMAGE_SIDE } from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
+import { bufferOf } from '../base/bytes.ts'
 import { decodeGif } from './gif.ts'
-import { bufferOf, type ImageFormat } from './header.ts'
+import type { ImageFormat } from './header.ts'
 import { orientationOf, type Pixels, upright } from './orientation.ts'
 
 interface Encoded {

@@ -1,3 +1,5 @@
+import { bufferOf } from '../base/bytes.ts'
+
 /** What an image's header says, read without decoding a pixel. */
 
 export type ImageFormat = 'PNG' | 'JPEG' | 'WebP' | 'GIF' | 'BMP' | 'TIFF' | 'AVIF' | 'HEIC'
@@ -8,9 +10,6 @@ interface Size {
 }
 
 const BMP_HEADER_SIZES = [12, 40, 52, 56, 64, 108, 124]
-
-export const bufferOf = (bytes: Uint8Array): Buffer =>
-  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
 
 /** Null for what is no image. The first 64 bytes are enough. */
 export function imageFormat(bytes: Uint8Array): ImageFormat | null {

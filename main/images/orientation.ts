@@ -1,6 +1,7 @@
 /** Which way up an image is, and turning its pixels so. */
 
-import { bufferOf, type ImageFormat, properties, tiffTag } from './header.ts'
+import { bufferOf } from '../base/bytes.ts'
+import { type ImageFormat, properties, tiffTag } from './header.ts'
 
 export interface Pixels {
   /** Four bytes a pixel: red, green, blue and alpha. */

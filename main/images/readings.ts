@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { mkdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { sha256 } from '../base/bytes.ts'
 import { writePrivate } from '../workspace/atomic-write.ts'
 
 export interface ReadingKey {
@@ -23,9 +23,7 @@ export class Readings {
 
   /** What `read` gave before, or else gives now. A failure is not kept. */
   async once({ hash, reader, question }: ReadingKey, read: () => Promise<string>): Promise<string> {
-    const key = createHash('sha256')
-      .update(JSON.stringify([reader, question]))
-      .digest('hex')
+    const key = sha256(JSON.stringify([reader, question]))
     const file = join(this.#folder, hash, (question === null ? '' : ANSWER) + key)
     const kept = await readFile(file, 'utf8').catch(() => null)
     if (kept !== null) return kept

@@ -9,11 +9,11 @@ import type {
   ImageAttachment,
 } from '../../shared/attachments.ts'
 import { FlotillaError } from '../../shared/errors.ts'
+import { bufferOf } from '../base/bytes.ts'
 import type { References } from '../store/references.ts'
 import { writePrivate } from '../workspace/atomic-write.ts'
 import { causeOf, nullIfMissing } from '../workspace/file-errors.ts'
 import { hashOf } from '../workspace/history/objects.ts'
-import { bufferOf } from './header.ts'
 import { freeName } from './names.ts'
 import type { PreparedImage } from './prepare-image.ts'
 

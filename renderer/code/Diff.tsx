@@ -1,3 +1,4 @@
+import '../ui/output.css'
 import { DiffCode, withBlocks } from './DiffCode.tsx'
 import './diff.css'
 import { type ReactNode, useMemo, useState } from 'react'

@@ -1,3 +1,4 @@
+import '../ui/output.css'
 import type { Scope } from '../../shared/approvals.ts'
 import { ScopeChoice } from './ScopeChoice.tsx'
 import './ask.css'

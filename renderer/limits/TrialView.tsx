@@ -1,4 +1,4 @@
-import '../transcript/tool.css'
+import '../ui/output.css'
 import { ChevronRight } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import type { Trial } from '../../shared/limit-commands.ts'

@@ -1,3 +1,4 @@
+import '../ui/output.css'
 import './tool.css'
 import type { ReactNode } from 'react'
 import { describeCheck } from '../../shared/limits.ts'

@@ -1,3 +1,4 @@
+import '../ui/output.css'
 import { isMcpTool, MCP_CALL, MCP_SCHEMA, splitMcpName } from '../../shared/mcp.ts'
 import './tool.css'
 import {

@@ -1,8 +1,10 @@
-import { createHash, randomUUID } from 'node:crypto'
+import { randomUUID } from 'node:crypto'
 import { existsSync, writeFileSync } from 'node:fs'
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Version } from '../../../shared/review.ts'
+import { sha256 } from '../../base/bytes.ts'
+import { WorkQueue } from '../../base/work-queue.ts'
 import { nullIfMissing } from '../file-errors.ts'
 import { realPath } from '../paths.ts'
 import { Baseline } from './baseline.ts'
@@ -19,7 +21,7 @@ export interface Pending {
 const SWEEP_DUE = 'sweep'
 
 export function keyOf(path: string): string {
-  return createHash('sha256').update(path).digest('hex').slice(0, 24)
+  return sha256(path).slice(0, 24)
 }
 
 /** The file history of one project and its worktrees, in a folder of its own. */
@@ -28,7 +30,7 @@ export class ProjectHistory {
   readonly #folder: string
   readonly #dataDir: string
   readonly #watches = new Map<string, Watch>()
-  #last: Promise<unknown> = Promise.resolve()
+  readonly #queue = new WorkQueue()
 
   constructor(folder: string, dataDir: string) {
     this.#folder = folder
@@ -40,14 +42,12 @@ export class ProjectHistory {
     return existsSync(join(this.#folder, SWEEP_DUE))
   }
 
-  /** Scans, writes and sweeps take turns, so that none sees half of another. */
-  inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
-    const result = this.#last.then(work)
-    this.#last = result.catch(() => undefined)
-    return result
+  /** Scans, writes and sweeps come one at a time, so that none sees half of another. */
+  inOrder<Value>(work: () => Promise<Value>): Promise<Value> {
+    return this.#queue.run(work)
   }
 
-  /** For use within a turn. */
+  /** Only within `inOrder`. */
   async watchOf(folder: string): Promise<Watch> {
     const root = await realPath(folder)
     let watch = this.#watches.get(root)
@@ -61,7 +61,7 @@ export class ProjectHistory {
 
   /** For what Flotilla itself does to a folder, which is no session's change. */
   apart<Value>(folder: string, work: () => Promise<Value>): Promise<Value> {
-    return this.inTurn(async () => (await this.watchOf(folder)).apart(work))
+    return this.inOrder(async () => (await this.watchOf(folder)).apart(work))
   }
 
   /** Leaves word for the next start, should the app die. The returned function takes it away. */
@@ -104,7 +104,7 @@ export class ProjectHistory {
     return true
   }
 
-  /** Removes every copy but these, and the baselines, which hold what erased sessions wrote. For use within a turn. */
+  /** Removes every copy but these, and the baselines, which hold what erased sessions wrote. Only within `inOrder`. */
   async sweep(needed: Set<string>): Promise<void> {
     const busy = [...this.#watches.values()].filter(({ watchers }) => watchers.size > 0)
     for (const hash of busy.flatMap(({ baseline }) => baseline.hashes())) needed.add(hash)
