@@ -3,7 +3,7 @@
  * is written anew from its time, its level, places in Flotilla's own code, and words of the lists below.
  */
 import { constants } from 'node:os'
-import { FAULT_PHRASES } from '../log-text.ts'
+import { FAULT_PHRASES } from '../base/log-text.ts'
 
 const MAX_ENTRIES = 500
 const MAX_FRAMES = 6
