@@ -10,6 +10,7 @@ import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import type { Core } from '../core.ts'
 import { diagnosticsOf } from '../diagnostics/report.ts'
 import { writeAtomic } from '../workspace/atomic-write.ts'
+import { awakeFor } from './awake-for.ts'
 import type { Handlers } from './ipc.ts'
 
 /** A driver that hangs is one of the things that a report is made for. */
@@ -71,13 +72,15 @@ function showAbout(): void {
 
 async function exportDiagnostics(core: Core): Promise<void> {
   const day = new Date().toISOString().slice(0, 10)
-  const { canceled, filePath } = await dialog.showSaveDialog({
-    title: 'Export diagnostics',
-    message: 'The file holds no conversation and no key.',
-    defaultPath: join(app.getPath('downloads'), `flotilla-diagnostics-${day}.json`),
-    filters: [{ name: 'JSON', extensions: ['json'] }],
-    properties: ['createDirectory', 'showOverwriteConfirmation'],
-  })
+  const { canceled, filePath } = await awakeFor(
+    dialog.showSaveDialog({
+      title: 'Export diagnostics',
+      message: 'The file holds no conversation and no key.',
+      defaultPath: join(app.getPath('downloads'), `flotilla-diagnostics-${day}.json`),
+      filters: [{ name: 'JSON', extensions: ['json'] }],
+      properties: ['createDirectory', 'showOverwriteConfirmation'],
+    }),
+  )
   if (canceled) return
   const report = await diagnosticsOf(core, await graphics())
   await writeAtomic(filePath, `${JSON.stringify(report, null, 2)}\n`).catch((cause: unknown) => {

@@ -2,6 +2,7 @@ import { app, BrowserWindow, dialog, type MessageBoxOptions, powerMonitor } from
 import { FAULT_TITLES } from '../../shared/store-problem.ts'
 import { counted } from '../../shared/wording.ts'
 import type { Fleet } from '../fleet/fleet.ts'
+import { awakeFor } from './awake-for.ts'
 
 /** Asks before a quit that would interrupt work, erase a scratch session or lose what is not saved. */
 export class QuitGuard {
@@ -49,7 +50,7 @@ export class QuitGuard {
     const asked =
       parent?.isAlwaysOnTop() === false
         ? dialog.showMessageBox(parent, options)
-        : dialog.showMessageBox(options)
+        : awakeFor(dialog.showMessageBox(options))
     const { response } = await asked.finally(() => {
       this.#asking = false
     })

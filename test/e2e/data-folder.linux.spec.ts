@@ -2,6 +2,8 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { execa } from 'execa'
+import { electronFlags } from '../../build/setup/electron.ts'
 import { openDatabase } from '../../main/store/database.ts'
 import { databasePath } from '../../main/store/faults.ts'
 import { currentOwner } from '../../main/store/owner.ts'
@@ -149,6 +151,31 @@ test('a newer database is named, and left as it is', async () => {
   await answer(text, 'Try Again')
   expect(await app.endsAfter(() => answer(text, 'Quit'))).toBe(1)
   expect(readFileSync(databasePath(folders.dataDir)).equals(before)).toBe(true)
+})
+
+test("the system's own dialog is answered at once, though the app has no window", async () => {
+  openDatabase(folders.dataDir).exec('PRAGMA user_version = 999').close()
+  app = new App(folders)
+  // With no debugger attached, which would wake the process.
+  const flotilla = execa(assets.electron, [...electronFlags(), CHECKOUT, `--data-dir=${folders.dataDir}`], {
+    stdio: 'ignore',
+    reject: false,
+  })
+  const xdotool = (script: string) => execa('xdotool', script.split(' '), { timeout: 20_000, reject: false })
+  try {
+    const { stdout: id } = await xdotool(`search --sync --onlyvisible --pid ${flotilla.pid}`)
+    const { stdout: geometry } = await xdotool(`getwindowgeometry ${id}`)
+    const [width = 0, height = 0] =
+      geometry
+        .match(/\d+x\d+/)?.[0]
+        .split('x')
+        .map(Number) ?? []
+    const quit = `mousemove --window ${id} ${width - 40} ${height - 15} click 1`
+    // A click can come before the button is drawn, or after the dialog has gone.
+    await expect.poll(() => xdotool(quit).then(() => flotilla.exitCode)).toBe(1)
+  } finally {
+    flotilla.kill('SIGKILL')
+  }
 })
 
 test('damage that shows while the app runs spares the other sessions, and the banner has it repaired and started again', async () => {
