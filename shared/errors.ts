@@ -44,3 +44,7 @@ export function messageOf(error: unknown): string {
 export function toErrorData(error: unknown, fallback: ErrorKind = 'internal'): ErrorData {
   return { kind: error instanceof FlotillaError ? error.kind : fallback, message: messageOf(error) }
 }
+
+export function fromErrorData({ kind, message }: ErrorData): FlotillaError {
+  return new FlotillaError(kind, message)
+}

@@ -5,7 +5,6 @@ import type { Given } from './briefing.ts'
 import { type LoggedEvent, type Outcome, payloadOf } from './events.ts'
 import type { HookDeed } from './hooks.ts'
 import type { CheckRun } from './limits.ts'
-import { isMcpTool, MCP_CALL, MCP_SCHEMA } from './mcp.ts'
 import type { Message, ToolCall, ToolResult } from './messages.ts'
 import { type Note, noteIn } from './notes.ts'
 import { describeOutcome, isClean } from './outcome.ts'
@@ -185,17 +184,4 @@ export function isUpkeep(item: TranscriptItem | undefined): boolean {
 /** Notes that wait are in no conversation yet, and are drawn after it. */
 export function waitingItems(notes: Note[]): TranscriptItem[] {
   return notes.map(({ noteId, text }) => ({ key: noteId, kind: 'user-note', text }))
-}
-
-/** The argument that says most about a call, for its one-line row. */
-export function callSubject({ name, arguments: args }: ToolCall): string {
-  if (isMcpTool(name)) return Object.keys(args).length > 0 ? JSON.stringify(args) : ''
-  if (name === MCP_CALL || name === MCP_SCHEMA)
-    return [args.tool, JSON.stringify(args.arguments)].filter(Boolean).join(' ')
-  if (name === 'job') return [args.action, args.id].filter((part) => part != null).join(' ')
-  if (name === 'look') return [args.image ?? args.path, args.question].filter(Boolean).join(': ')
-  if (name === 'memory') return [args.action, args.text].filter((part) => part != null).join(': ')
-  const subject =
-    args.command ?? args.pattern ?? args.question ?? args.task ?? args.text ?? args.path ?? args.glob
-  return typeof subject === 'string' ? subject : ''
 }

@@ -1,4 +1,5 @@
 /** `flotilla models …`. The library has no owner, so these work beside the app, which shows what they change. */
+
 import type { Command } from 'commander'
 import { FlotillaError } from '../../shared/errors.ts'
 import { describeFit, type LibraryModel, SOURCE_NAMES } from '../../shared/library.ts'
@@ -11,7 +12,8 @@ import { callerDir, resolveDataDir } from '../settings/data-dir.ts'
 import { SettingsFile } from '../settings/settings-file.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
 import { EXIT } from './exit-status.ts'
-import { printable, printableJson } from './plain-text.ts'
+import { printableJson } from './plain-text.ts'
+import { print, STOP_SIGNALS, say } from './terminal.ts'
 
 interface Options {
   dataDir?: string
@@ -68,7 +70,7 @@ async function pull(name: string, options: Options): Promise<void> {
   const show = progressPrinter()
   const library: ModelLibrary = new ModelLibrary(dataDir, () => show(library.download))
   const id = name.includes('/') ? await chooseFile(name, library) : name.toLowerCase()
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => library.downloads.pause())
+  for (const signal of STOP_SIGNALS) process.on(signal, () => library.downloads.pause())
   const path = await library.fetch(id).catch((error: unknown) => {
     // A download that fails is not bad usage, and so has another exit status.
     throw error instanceof FlotillaError && error.kind === 'download' ? new Error(error.message) : error
@@ -141,12 +143,4 @@ function table(rows: string[][]): string {
   const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0))
   const line = (row: string[]): string => row.map((cell, column) => cell.padEnd(width(column))).join('  ')
   return rows.map((row) => line(row).trimEnd()).join('\n')
-}
-
-function print(text: string): void {
-  process.stdout.write(`${printable(text)}\n`)
-}
-
-function say(text: string): void {
-  process.stderr.write(`${printable(text)}\n`)
 }

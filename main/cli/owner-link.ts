@@ -1,6 +1,6 @@
 /** Finds the owner that runs the task: the app if it has the data folder, else this process. */
 
-import { FlotillaError, toErrorData } from '../../shared/errors.ts'
+import { fromErrorData, toErrorData } from '../../shared/errors.ts'
 import type { WorktreeCommand } from '../../shared/worktree.ts'
 import { type Core, openCore } from '../core.ts'
 import { builtWorker } from '../engine/local/fork-worker.ts'
@@ -68,7 +68,7 @@ function throughApp(app: AppLink): OwnerLink {
       app.send({ type: 'worktree', command })
       const reply = await app.next()
       if (reply?.type === 'done') return reply.value
-      if (reply?.type === 'refused') throw new FlotillaError(reply.error.kind, reply.error.message)
+      if (reply?.type === 'refused') throw fromErrorData(reply.error)
       throw new Error('The Flotilla app ended before it answered.')
     },
     close: async () => app.close(),

@@ -1,5 +1,6 @@
 import { describeAttachment } from '../../shared/attachments.ts'
 import type { Given } from '../../shared/briefing.ts'
+import { callSubject } from '../../shared/call-subject.ts'
 import { revealControls } from '../../shared/hidden-characters.ts'
 import { describeDeed } from '../../shared/hooks.ts'
 import { type CheckRun, describeCheck } from '../../shared/limits.ts'
@@ -7,7 +8,7 @@ import type { ToolCall, ToolResult } from '../../shared/messages.ts'
 import { describeOutcome } from '../../shared/outcome.ts'
 import { describeRewind } from '../../shared/review.ts'
 import { OBSTACLE_LABELS, type SandboxReport } from '../../shared/sandbox.ts'
-import { callSubject, type TranscriptItem } from '../../shared/transcript.ts'
+import type { TranscriptItem } from '../../shared/transcript.ts'
 import type { Reading } from '../../shared/vision.ts'
 
 /** Model output and file contents must not be able to steer the terminal. */

@@ -8,9 +8,9 @@ import { EXIT } from './exit-status.ts'
 import { linkToOwner, type OwnerLink } from './owner-link.ts'
 import { jsonReporter, type Reporter, textReporter } from './reporters.ts'
 import { type RunOptions, taskRequest } from './run-options.ts'
+import { STOP_SIGNALS } from './terminal.ts'
 import { TerminalAsks } from './terminal-asks.ts'
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 /** An app that hangs must not make the command deaf to Ctrl+C. */
 const STOP_WAIT_MS = 15_000
 

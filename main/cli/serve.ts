@@ -7,6 +7,7 @@ import { quoted } from '../settings/config-kinds.ts'
 import { resolveDataDir } from '../settings/data-dir.ts'
 import { SettingsFile } from '../settings/settings-file.ts'
 import { modelChoice } from './run-options.ts'
+import { STOP_SIGNALS } from './terminal.ts'
 
 interface ServeOptions {
   dataDir?: string
@@ -14,8 +15,6 @@ interface ServeOptions {
   model?: string
   inferSessions?: boolean
 }
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 const say = (line: string): void => void process.stderr.write(`${line}\n`)
 

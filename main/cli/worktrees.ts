@@ -1,4 +1,5 @@
 /** `flotilla worktree …`. The data folder's owner does the work: the app if it runs, else this process. */
+
 import type { Command } from 'commander'
 import { FlotillaError } from '../../shared/errors.ts'
 import { excessOf } from '../../shared/input-limits.ts'
@@ -13,7 +14,8 @@ import { formatBytes } from '../base/format-bytes.ts'
 import { resolveDataDir } from '../settings/data-dir.ts'
 import { EXIT } from './exit-status.ts'
 import { linkToOwner } from './owner-link.ts'
-import { printable, printableJson } from './plain-text.ts'
+import { printableJson } from './plain-text.ts'
+import { print, say } from './terminal.ts'
 
 type Ask = <C extends WorktreeCommand>(command: C) => Promise<WorktreeResults[C['type']]>
 
@@ -118,12 +120,4 @@ async function clean(ask: Ask): Promise<void> {
     const kept = await ask({ type: 'worktree.remove', session })
     print(`Removed ${session}, ${formatBytes(bytes)}.${kept ? ` The branch ${kept} is kept.` : ''}`)
   }
-}
-
-function print(text: string): void {
-  process.stdout.write(`${printable(text)}\n`)
-}
-
-function say(text: string): void {
-  process.stderr.write(`${printable(text)}\n`)
 }

@@ -1,4 +1,5 @@
 /** The Help menu. It needs no page, so it works when a window does not. */
+
 import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
@@ -11,6 +12,7 @@ import type { Core } from '../core.ts'
 import { diagnosticsOf } from '../diagnostics/report.ts'
 import { writeAtomic } from '../workspace/atomic-write.ts'
 import { awakeFor } from './awake-for.ts'
+import { openPath } from './files.ts'
 import type { Handlers } from './ipc.ts'
 
 /** A driver that hangs is one of the things that a report is made for. */
@@ -99,6 +101,5 @@ async function openFolder({ fleet }: Core, folder: 'data' | 'logs'): Promise<voi
   const path = folder === 'data' ? fleet.host.dataDir : join(fleet.host.dataDir, 'logs')
   // There is none until something has been logged.
   await mkdir(path, { recursive: true, mode: 0o700 })
-  const problem = await shell.openPath(path)
-  if (problem) throw new FlotillaError('input', `${path} cannot be opened: ${problem}`)
+  await openPath(path)
 }

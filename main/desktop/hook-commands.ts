@@ -1,4 +1,3 @@
-import { dialog } from 'electron'
 import type { CommandType } from '../../shared/commands.ts'
 import type { Core } from '../core.ts'
 import { bundleEntries } from '../extensions/bundles/entries.ts'
@@ -7,6 +6,7 @@ import { revokeTrust, trustedProjects } from '../extensions/trust.ts'
 import { grantTrust, trustFileText, viewTrust } from '../extensions/trust-view.ts'
 import { hookEntries } from '../fleet/hooks/entries.ts'
 import type { AppStatePublisher } from './app-state.ts'
+import { pick } from './files.ts'
 import type { Handlers } from './ipc.ts'
 import type { Windows } from './windows.ts'
 
@@ -31,11 +31,9 @@ export function hookCommands(
     'hooks.remove': ({ id }) => change(() => settings.removeHook(id)),
     'bundles.list': ({ project }) => bundleEntries(dataDir, project),
     async 'bundles.preview'({ source }, viewer) {
-      if (source !== undefined) return previewBundle(dataDir, source)
-      const { filePaths } = await viewer.withDialog((window) =>
-        dialog.showOpenDialog(window, { title: "Choose a bundle's folder", properties: ['openDirectory'] }),
-      )
-      return filePaths[0] === undefined ? null : previewBundle(dataDir, filePaths[0])
+      const folder =
+        source ?? (await pick(viewer, { title: "Choose a bundle's folder", properties: ['openDirectory'] }))
+      return folder === null ? null : previewBundle(dataDir, folder)
     },
     'bundles.install': ({ source, hash }) => change(() => installBundle(dataDir, source, hash)),
     'bundles.switch': ({ name, on }) => change(() => switchBundle(dataDir, name, on)),

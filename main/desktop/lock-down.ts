@@ -1,5 +1,7 @@
 /** Takes from Chromium all that the app does not need: other pages, permissions and the network. */
+
 import { app, type Session, session, type WebContents } from 'electron'
+import { WorkQueue } from '../base/work-queue.ts'
 import { DEV_SERVER, PAGE_URL, servePage } from './page.ts'
 
 const ELSEWHERE = ['http://*/*', 'https://*/*', 'ws://*/*', 'wss://*/*', 'file:///*']
@@ -13,17 +15,15 @@ export function lockDown(): void {
   servePage()
 }
 
-let lookUps: Promise<unknown> = Promise.resolve()
+const lookUps = new WorkQueue()
 
 /** The proxy that the system's settings name for `url`. Chromium follows them only for the length of this call. */
 export function systemProxyFor(url: string): Promise<string> {
-  const answer = lookUps.then(async () => {
+  return lookUps.run(async () => {
     const asker = session.fromPartition('proxy')
     await asker.setProxy({ mode: 'system' })
     return asker.resolveProxy(url).finally(() => asker.setProxy({ mode: 'direct' }))
   })
-  lookUps = answer.catch(() => undefined)
-  return answer
 }
 
 function lockSession(created: Session): void {

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { shell } from 'electron'
 import type { CommandType } from '../../shared/commands.ts'
 import { FlotillaError } from '../../shared/errors.ts'
 import type { Site } from '../../shared/trust.ts'
@@ -16,6 +15,7 @@ import {
 import { readEntry } from '../extensions/mcp/entry.ts'
 import { changeFile, PROJECT_FILES, readText, userFile } from '../extensions/mcp/files.ts'
 import { checkProject } from '../fleet/project.ts'
+import { openPath } from './files.ts'
 import type { Handlers } from './ipc.ts'
 import type { Windows } from './windows.ts'
 
@@ -91,8 +91,7 @@ export function mcpCommands({ fleet }: Core, windows: Windows, dataDir: string):
     async 'mcp.open'({ project, source }) {
       const path = checked({ project, source: source ?? own })
       if (!existsSync(path)) await changeFile(path, () => EMPTY_FILE)
-      const problem = await shell.openPath(path)
-      if (problem) throw new FlotillaError('input', `${path} cannot be opened: ${problem}`)
+      await openPath(path)
     },
   }
 }

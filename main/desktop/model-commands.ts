@@ -1,5 +1,4 @@
 import { homedir } from 'node:os'
-import { dialog } from 'electron'
 import log from 'electron-log/main'
 import type { CommandType } from '../../shared/commands.ts'
 import { messageOf } from '../../shared/errors.ts'
@@ -13,6 +12,7 @@ import { followSystemProxy } from '../models/system-network.ts'
 import { tryModel } from '../models/try-model.ts'
 import { resolveUserPath } from '../settings/user-path.ts'
 import type { AppStatePublisher } from './app-state.ts'
+import { pick } from './files.ts'
 import type { Handlers } from './ipc.ts'
 import { systemProxyFor } from './lock-down.ts'
 
@@ -65,12 +65,8 @@ export function modelCommands(core: Core, state: AppStatePublisher): Pick<Handle
         await library.add(model).catch(() => {})
     },
     'model.add': ({ path }) => library.add(typedPath(path)),
-    async 'model.pick-folder'(_command, viewer) {
-      const { filePaths } = await viewer.withDialog((window) =>
-        dialog.showOpenDialog(window, { title: 'Choose a folder of models', properties: ['openDirectory'] }),
-      )
-      return filePaths[0] ?? null
-    },
+    'model.pick-folder': (_command, viewer) =>
+      pick(viewer, { title: 'Choose a folder of models', properties: ['openDirectory'] }),
     async 'model.use-file'({ path }) {
       await checkGguf(typedPath(path))
       const [added] = await library.add(typedPath(path))

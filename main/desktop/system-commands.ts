@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { app, clipboard, dialog, type OpenDialogOptions, shell } from 'electron'
+import { app, clipboard, dialog, shell } from 'electron'
 import type { CommandType } from '../../shared/commands.ts'
 import { FlotillaError, messageOf } from '../../shared/errors.ts'
 import { openableLink } from '../../shared/links.ts'
@@ -7,8 +7,8 @@ import type { Core } from '../core.ts'
 import { exportJson, exportMarkdown } from '../fleet/export.ts'
 import { checkProject } from '../fleet/project.ts'
 import { writeAtomic } from '../workspace/atomic-write.ts'
+import { openPath, pick } from './files.ts'
 import type { Handlers } from './ipc.ts'
-import type { Viewer } from './viewer.ts'
 
 type SystemCommand = Extract<CommandType, `${'dialog' | 'shell' | 'clipboard'}.${string}`>
 
@@ -77,14 +77,4 @@ export function systemCommands({ fleet, settings }: Core): Pick<Handlers, System
 function fileNameOf(title: string): string {
   const words = title.match(/[\p{L}\p{M}\p{N}_-]+/gu) ?? ['Session']
   return [...words.join(' ')].slice(0, 60).join('').trim()
-}
-
-async function pick(viewer: Viewer, options: OpenDialogOptions): Promise<string | null> {
-  const { filePaths } = await viewer.withDialog((window) => dialog.showOpenDialog(window, options))
-  return filePaths[0] ?? null
-}
-
-async function openPath(path: string): Promise<void> {
-  const problem = await shell.openPath(path)
-  if (problem) throw new FlotillaError('input', `${path} cannot be opened: ${problem}`)
 }

@@ -1,6 +1,7 @@
 /** A session as a file: Markdown to read, JSON to process. */
 
 import { describeAttachment } from '../../shared/attachments.ts'
+import { callSubject } from '../../shared/call-subject.ts'
 import { applyToCalls, type BreakCause, NO_CALLS } from '../../shared/calls.ts'
 import type { CallSource, LoggedEvent } from '../../shared/events.ts'
 import { DEED_WORDS } from '../../shared/hooks.ts'
@@ -11,7 +12,7 @@ import { describeRewind } from '../../shared/review.ts'
 import { applyToSession } from '../../shared/session-fold.ts'
 import { EMPTY_SESSION } from '../../shared/session-state.ts'
 import { shownMessages } from '../../shared/shown-messages.ts'
-import { applyToTranscript, callSubject, type TranscriptItem, waitingItems } from '../../shared/transcript.ts'
+import { applyToTranscript, type TranscriptItem, waitingItems } from '../../shared/transcript.ts'
 import type { UsageRow } from '../../shared/usage.ts'
 import { fenced, inertMarkdown } from './inert-markdown.ts'
 

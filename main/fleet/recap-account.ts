@@ -1,8 +1,8 @@
 /** The model's part of a recap: what it is shown, and which of its sentences are kept. */
 
+import { callSubject } from '../../shared/call-subject.ts'
 import type { ToolCall } from '../../shared/messages.ts'
 import { isClean } from '../../shared/outcome.ts'
-import { callSubject } from '../../shared/transcript.ts'
 import { oneLine } from '../workspace/excerpt.ts'
 import type { Work } from './unseen-work.ts'
 

@@ -1,11 +1,11 @@
 import type { Ask } from '../../shared/asks.ts'
+import { callSubject } from '../../shared/call-subject.ts'
 import type { Progress } from '../../shared/events.ts'
 import type { ToolCall } from '../../shared/messages.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { describeNextReminder } from '../../shared/reminders.ts'
 import { isRunning, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
-import { callSubject } from '../../shared/transcript.ts'
 import { counted } from '../../shared/wording.ts'
 import type { Worktree } from '../../shared/worktree.ts'
 

@@ -1,5 +1,5 @@
 import { connect } from 'node:net'
-import { FlotillaError } from '../../shared/errors.ts'
+import { FlotillaError, fromErrorData } from '../../shared/errors.ts'
 import { readNote, sameToken } from './address.ts'
 import { Channel } from './channel.ts'
 import {
@@ -58,7 +58,7 @@ export async function noteToApp(
   const reply = await channel.receive(notedSchema, MAX_UPDATE_BYTES, WELCOME_MS)
   channel.drop()
   if (reply === null) throw new Error('The Flotilla app did not say whether it has stored the note.')
-  if (reply.type === 'refused') throw new FlotillaError(reply.error.kind, reply.error.message)
+  if (reply.type === 'refused') throw fromErrorData(reply.error)
   return reply.stored
 }
 

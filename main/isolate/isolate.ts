@@ -3,7 +3,7 @@
 import { type ChildProcess, fork } from 'node:child_process'
 import { Socket } from 'node:net'
 import { join } from 'node:path'
-import { FlotillaError } from '../../shared/errors.ts'
+import { FlotillaError, fromErrorData } from '../../shared/errors.ts'
 import { formatNumber } from '../../shared/wording.ts'
 import { OVER_MEMORY, type Request, type Response, type RoutineProgress } from './protocol.ts'
 import type { RoutineInput, RoutineName, RoutineOutput } from './routines.ts'
@@ -135,7 +135,7 @@ async function supervise(
     } else if (response.type === 'done') {
       keep = response.rss < KEEP_BELOW_BYTES
       resolve(response.value)
-    } else reject(new FlotillaError(response.error.kind, response.error.message))
+    } else reject(fromErrorData(response.error))
   }
   child.on('message', onMessage).on('close', onClose).on('error', onError).stderr?.on('data', onText)
   signal?.addEventListener('abort', onAbort)

@@ -1,10 +1,10 @@
 /** The two ways to a summary: the model's own, and a list of what happened. */
 
 import { randomUUID } from 'node:crypto'
+import { callSubject } from '../../shared/call-subject.ts'
 import type { Message, ToolCall } from '../../shared/messages.ts'
 import { noteIn } from '../../shared/notes.ts'
 import { estimateTokens } from '../../shared/tokens.ts'
-import { callSubject } from '../../shared/transcript.ts'
 import type { TurnEvent } from '../engine/engine.ts'
 import { imageData } from './images.ts'
 import { measure } from './measure.ts'

@@ -1,12 +1,12 @@
 /** The `hooks` key, in `config.yaml` and in a project's or a bundle's `hooks.yaml`. */
 
-import { type Document, isMap, isScalar, isSeq, type Pair, Scalar, YAMLSeq } from 'yaml'
+import { type Document, isMap, isScalar, isSeq, type Pair, type Scalar, YAMLSeq } from 'yaml'
 import { FlotillaError } from '../../shared/errors.ts'
 import { type Hook, hookSchema, isToolEvent, MAX_HOOKS } from '../../shared/hooks.ts'
 import { ruleProblem } from '../../shared/rules.ts'
 import { nodeFor } from './config-document.ts'
 import { isEmpty, keyOf, quoted, type Reading, readTools, resolved } from './config-kinds.ts'
-import { listToChange, removeItem, unknownField } from './config-lists.ts'
+import { listToChange, readItems, removeItem, typedText, unknownField } from './config-lists.ts'
 import { nearestKey } from './nearest-key.ts'
 
 const FIELDS = Object.keys(hookSchema.shape)
@@ -20,17 +20,12 @@ const OTHER_NAMES = new Map([
 const EXAMPLE = '- {id: done, event: after_task, command: say done}'
 
 export function readHooks(pair: Pair, reading: Reading): Hook[] {
-  const node = resolved(pair.value, reading)
-  if (!isSeq(node) && !isEmpty(node))
-    reading.refuse(pair.key, `hooks must be a list, with a dash before each hook: ${EXAMPLE}`)
-  const hooks: Hook[] = []
-  for (const [index, item] of (isSeq(node) ? node.items : []).entries()) {
-    const hook = readHook(item, index, reading)
-    const problem = hook && placeProblem(hook, hooks)
-    if (problem) reading.refuse(item, problem)
-    else if (hook) hooks.push(hook)
-  }
-  return hooks
+  return readItems(pair, reading, {
+    noun: 'hook',
+    example: EXAMPLE,
+    read: readHook,
+    problemAfter: placeProblem,
+  })
 }
 
 /** Why these hooks could not be read back, or null if they could. */
@@ -111,10 +106,8 @@ function readHook(item: unknown, index: number, reading: Reading): Hook | null {
   return problem ? refuse(keys.get(problem[0]) ?? item, problem[1]) : hook
 }
 
-function typed(field: string, { value, type }: Scalar): unknown {
-  // A word processor's quotes and spaces never count.
-  const bare = type === Scalar.PLAIN ? String(value).replace(/^[“„‘](.*)[”“’]$/s, '$1') : String(value)
-  const text = bare.replaceAll('\u00a0', ' ').trim()
+function typed(field: string, value: Scalar): unknown {
+  const text = typedText(value).trim()
   const word = text.toLowerCase()
   if (field === 'event') return word.replace(/[ -]/g, '_')
   if (field === 'priority') return /^[+-]?\d+$/.test(word) ? Number(word) : word

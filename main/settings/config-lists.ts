@@ -1,7 +1,42 @@
 /** What the lists of rules and of hooks share. */
-import { type Document, isMap, isScalar, isSeq, type Pair, YAMLSeq } from 'yaml'
+
+import { type Document, isMap, isScalar, isSeq, type Pair, Scalar, YAMLSeq } from 'yaml'
 import { FlotillaError } from '../../shared/errors.ts'
-import { isEmpty, keyOf, quoted } from './config-kinds.ts'
+import { isEmpty, keyOf, quoted, type Reading, resolved } from './config-kinds.ts'
+
+interface ListForm<Item> {
+  noun: 'rule' | 'hook'
+  example: string
+  /** Null for one that is empty, or that it has refused. */
+  read(item: unknown, index: number, reading: Reading): Item | null
+  /** Why it cannot follow those before it, if it cannot. */
+  problemAfter(item: Item, earlier: Item[]): string | null
+}
+
+/** The sound items. Each mistake is refused at its own line. */
+export function readItems<Item>(
+  pair: Pair,
+  reading: Reading,
+  { noun, example, read, problemAfter }: ListForm<Item>,
+): Item[] {
+  const node = resolved(pair.value, reading)
+  if (!isSeq(node) && !isEmpty(node))
+    reading.refuse(pair.key, `${noun}s must be a list, with a dash before each ${noun}: ${example}`)
+  const items: Item[] = []
+  for (const [index, written] of (isSeq(node) ? node.items : []).entries()) {
+    const item = read(written, index, reading)
+    const problem = item && problemAfter(item, items)
+    if (problem) reading.refuse(written, problem)
+    else if (item) items.push(item)
+  }
+  return items
+}
+
+/** A scalar's text, less a word processor's quotes and spaces. */
+export function typedText({ value, type }: Scalar): string {
+  const bare = type === Scalar.PLAIN ? String(value).replace(/^[“„‘](.*)[”“’]$/s, '$1') : String(value)
+  return bare.replaceAll('\u00a0', ' ')
+}
 
 /** The list under a key, made if there is none. */
 export function listToChange(document: Document, key: string): YAMLSeq {

@@ -1,34 +1,24 @@
 /** The `rules` key. A mistake in a rule is always an error, since a deny that silently matched nothing would be worse. */
 
-import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, Scalar } from 'yaml'
+import { type Document, isAlias, isMap, isScalar, isSeq, type Pair } from 'yaml'
 import { BUILT_IN_RULES } from '../../shared/built-in-rules.ts'
 import { type Rule, ruleProblem, ruleSchema, VERDICTS } from '../../shared/rules.ts'
 import { nodeFor } from './config-document.ts'
 import { isEmpty, keyOf, quoted, type Reading, readTools, resolved } from './config-kinds.ts'
-import { listToChange, removeItem, unknownField } from './config-lists.ts'
+import { listToChange, readItems, removeItem, typedText, unknownField } from './config-lists.ts'
 import { nearestKey } from './nearest-key.ts'
 
 const FIELDS = Object.keys(ruleSchema.shape)
 const EXAMPLE = '- {id: no-push, command: "^git push", verdict: deny}'
 
 export function readRules(pair: Pair, reading: Reading): Rule[] {
-  const node = resolved(pair.value, reading)
-  if (!isSeq(node) && !isEmpty(node))
-    reading.refuse(pair.key, `rules must be a list, with a dash before each rule: ${EXAMPLE}`)
-  const rules: Rule[] = []
-  for (const [index, item] of (isSeq(node) ? node.items : []).entries()) {
-    const rule = readRule(item, index, reading)
-    const problem = rule && idProblem(rule.id, rules)
-    if (problem) reading.refuse(item, problem)
-    else if (rule) rules.push(rule)
-  }
-  return rules
+  return readItems(pair, reading, { noun: 'rule', example: EXAMPLE, read: readRule, problemAfter: idProblem })
 }
 
 /** Why these rules could not be read back, or null if they could. */
 export function rulesProblem(rules: Rule[]): string | null {
   const problems = rules.map(
-    (rule, index) => ruleProblem(rule)?.[1] ?? idProblem(rule.id, rules.slice(0, index)),
+    (rule, index) => ruleProblem(rule)?.[1] ?? idProblem(rule, rules.slice(0, index)),
   )
   return problems.find((problem) => problem !== null) ?? null
 }
@@ -51,7 +41,7 @@ export function removeRule(document: Document, id: string): boolean {
   return true
 }
 
-function idProblem(id: string, earlier: Rule[]): string | null {
+function idProblem({ id }: Rule, earlier: Rule[]): string | null {
   if (BUILT_IN_RULES.some((rule) => rule.id === id))
     return `${quoted(id)} is a built-in rule. Give yours another id.`
   return earlier.some((rule) => rule.id === id)
@@ -111,8 +101,7 @@ function readText(field: string, pair: Pair, reading: Reading): string | undefin
   const text = String(value.value)
   if (text.includes('\uFFFD'))
     return refuse(`${field} has characters that cannot be read. Save the file as UTF-8.`)
-  // A space at the end of a regex counts, and a word processor's quotes and spaces never do.
-  const bare = value.type === Scalar.PLAIN ? text.replace(/^[“„‘](.*)[”“’]$/s, '$1') : text
-  const plain = bare.replaceAll('\u00a0', ' ')
+  // A space at the end of a regex counts.
+  const plain = typedText(value)
   return field === 'command' && value.type?.startsWith('QUOTE') ? plain : plain.trim()
 }

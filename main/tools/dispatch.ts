@@ -1,7 +1,7 @@
 /** One call's way to its tool: its arguments, the hooks, the guardrails, and then the act. */
 
+import { callSubject } from '../../shared/call-subject.ts'
 import type { ToolCall, ToolResult } from '../../shared/messages.ts'
-import { callSubject } from '../../shared/transcript.ts'
 import { clear, denied, type Intent, invalid, NOT_STARTED } from '../guardrails/approval.ts'
 import { openGuard, type Permissions } from '../guardrails/guard.ts'
 import { locate } from '../guardrails/place.ts'

@@ -27,8 +27,9 @@ import {
   Wrench,
 } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { callSubject } from '../../shared/call-subject.ts'
 import type { ToolCall, ToolResult, ToolStatus } from '../../shared/messages.ts'
-import { callSubject, type TranscriptItem } from '../../shared/transcript.ts'
+import type { TranscriptItem } from '../../shared/transcript.ts'
 import { Attachments } from '../attachments/Attachments.tsx'
 import { Diff, DiffStat } from '../code/Diff.tsx'
 import { SandboxNote, SandboxTag } from '../sandbox/SandboxReportView.tsx'

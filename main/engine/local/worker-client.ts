@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { FlotillaError, messageOf } from '../../../shared/errors.ts'
+import { FlotillaError, fromErrorData, messageOf } from '../../../shared/errors.ts'
 import { withoutConversation } from '../../base/log-text.ts'
 import type { Ahead, PromptSize, TurnEvent, TurnRequest, TurnResult } from '../engine.ts'
 import type {
@@ -167,13 +167,13 @@ export class WorkerClient {
         this.#host.onChange()
         return
       case 'load-failed':
-        this.#end(new FlotillaError(message.error.kind, message.error.message))
+        this.#end(fromErrorData(message.error))
         return
       case 'counted':
         this.#counts.get(message.id)?.resolve(message.size)
         return
       case 'count-failed':
-        this.#counts.get(message.id)?.reject(new FlotillaError(message.error.kind, message.error.message))
+        this.#counts.get(message.id)?.reject(fromErrorData(message.error))
         return
       case 'flushed':
         this.#end(UNLOADED)
@@ -196,7 +196,7 @@ export class WorkerClient {
         this.#turns.get(message.replyId)?.resolve(message.result)
         return
       case 'failed': {
-        const error = new FlotillaError(message.error.kind, message.error.message)
+        const error = fromErrorData(message.error)
         // After llama.cpp itself has failed, its slots cannot be trusted.
         if (error.kind === 'engine') this.#end(error)
         else this.#turns.get(message.replyId)?.reject(error)
