@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { logDigest } from '../../../main/diagnostics/log.ts'
 import { traceOfError, withoutConversation } from '../../../main/base/log-text.ts'
+import { logDigest } from '../../../main/diagnostics/log.ts'
 import { settled } from '../../support/follow.ts'
 import { scriptedFleet } from '../../support/scripted-fleet.ts'
 
