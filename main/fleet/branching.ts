@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto'
 import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
-import type { SessionEvent } from '../../shared/events.ts'
+import type { LoggedEvent, SessionEvent } from '../../shared/events.ts'
 import type { Message, ToolResult, UserMessage } from '../../shared/messages.ts'
 import { isPrompt } from '../../shared/messages.ts'
 import { applyToSession } from '../../shared/session-fold.ts'
@@ -65,7 +65,7 @@ export function forkInto(target: Session, source: Session, messageId?: string): 
   checkNotApi(source.log.state)
   const { project, kind, overlay, scratch, title, toolsOff, model, limits } = source.log.state
   const { frame, messages } =
-    messageId === undefined ? conversationOf(source) : branchThrough(source, messageId)
+    messageId === undefined ? conversationOf(source) : branchThrough(source, source.log.events(), messageId)
   const prompt = messageId !== undefined && messages.at(-1)
   const reworded = prompt && isPrompt(prompt)
   const created: SessionEvent[] = [
@@ -97,8 +97,9 @@ export async function editPrompt(
   const prompt = findPrompt(session, messageId)
   checkPrompt(text ?? prompt.text, prompt.attachments)
   await session.tasks.halt({ keepQueue: true })
+  const events = session.log.events()
   session.tasks.sendAgain(text ?? prompt.text, {
-    before: [rewindTo(session, prompt.id), ...notesAfter(session, prompt.id)],
+    before: [rewindTo(session, prompt.id, events), ...notesAfter(events, prompt.id)],
     follows: prompt.follows,
     attachments: prompt.attachments,
   })
@@ -120,11 +121,14 @@ export function findPrompt({ log }: Session, messageId: string | null, verb = 'r
 }
 
 /** The event that takes the conversation back to before a prompt. */
-export function rewindTo(session: Session, promptId: string): SessionEvent & { type: 'rewound' } {
-  const { frame, messages } = branchThrough(session, promptId)
+export function rewindTo(
+  session: Session,
+  promptId: string,
+  events = session.log.events(),
+): SessionEvent & { type: 'rewound' } {
+  const { frame, messages } = branchThrough(session, events, promptId)
   const start = startOfPrompt(messages, messages.length - 1)
   const from = messages[start]?.id ?? promptId
-  const events = session.log.events()
   const end = events.findIndex((event) => event.type === 'message' && event.message.id === from)
   const { bucket, deadlineTold, owed, reports } = events.slice(0, end).reduce(applyToSession, EMPTY_SESSION)
   const since = events
@@ -161,8 +165,8 @@ function startOfPrompt(messages: Message[], index: number): number {
 }
 
 /** The conversation down to a message of any frame, and on through the results of its calls. */
-function branchThrough({ log, host }: Session, messageId: string): Source {
-  const events = log.events().filter((event) => event.type === 'message')
+function branchThrough({ host }: Session, log: LoggedEvent[], messageId: string): Source {
+  const events = log.filter((event) => event.type === 'message')
   const index = events.findIndex(({ message }) => message.id === messageId)
   let last = events[index]
   if (last === undefined)

@@ -33,6 +33,19 @@ export function earlierPage({ id, host }: Session, end: number, messages: number
   return { items: itemsOf(events), earlier }
 }
 
+/** The end of the transcript, from the item with this key on. Empty if it has no such item. */
+export function itemsFrom(session: Session, key: string): TranscriptPage['items'] {
+  const pages: TranscriptPage['items'][] = []
+  for (let end: number | null = Number.MAX_SAFE_INTEGER; end !== null; ) {
+    const { items, earlier } = earlierPage(session, end, PAGE_MESSAGES)
+    const index = items.findIndex((item) => item.key === key)
+    if (index >= 0) return [items.slice(index), ...pages].flat()
+    pages.unshift(items)
+    end = earlier
+  }
+  return []
+}
+
 export function callsOf(session: Session): readonly CallRecord[] {
   const known = callLogs.get(session) ?? { calls: NO_CALLS, end: 0 }
   const { events, end } = session.host.store.pages.since(session.id, known.end)

@@ -5,10 +5,11 @@ import type { UserMessage } from '../../shared/messages.ts'
 import type { ConversationPlace, UndoTarget } from '../../shared/review.ts'
 import { applyToSession } from '../../shared/session-fold.ts'
 import { EMPTY_SESSION } from '../../shared/session-state.ts'
-import { applyToTranscript, type TranscriptItem } from '../../shared/transcript.ts'
+import type { TranscriptItem } from '../../shared/transcript.ts'
 import type { FileEvent } from '../store/file-events.ts'
 import { findPrompt } from './branching.ts'
 import type { Session } from './session.ts'
+import { itemsFrom } from './session-view.ts'
 
 export interface UndoScope {
   /** Those whose changes are taken back. */
@@ -34,14 +35,10 @@ export function scopeOf(session: Session, target: UndoTarget): UndoScope {
     return { events, prompt: null, prompts: 0, place: null }
   }
 
-  const log = session.log.events()
-  const items = log.reduce<readonly TranscriptItem[]>(applyToTranscript, [])
-  const promptsFrom = (index: number): number =>
-    items.slice(index).filter(({ kind }) => kind === 'prompt').length
   if (target.kind === 'prompt') {
     const prompt = findPrompt(session, target.messageId, 'rewind')
     const start = session.host.store.files.positionOf(prompt.id)
-    const prompts = promptsFrom(items.findIndex(({ key }) => key === prompt.id))
+    const prompts = promptsIn(itemsFrom(session, prompt.id))
     return {
       events: all.filter(({ position }) => position >= start),
       since: start,
@@ -51,22 +48,26 @@ export function scopeOf(session: Session, target: UndoTarget): UndoScope {
     }
   }
 
-  const index = items.findIndex(({ key }) => key === target.undoId)
-  const row = items[index]
+  const items = itemsFrom(session, target.undoId)
+  const [row] = items
   if (row?.kind !== 'rewind')
     throw new FlotillaError('input', 'That has been undone already, or has left the conversation.')
   const events = all.filter((event) => event.type === 'files-restored' && event.undoId === target.undoId)
   const prompt = row.cut.find((item) => item.kind === 'prompt')
   if (prompt === undefined) return { events, prompt: null, prompts: 0, place: null }
-  if (items.slice(index).some(({ kind }) => kind === 'fresh-start'))
+  if (items.some(({ kind }) => kind === 'fresh-start'))
     throw new FlotillaError('input', 'That rewind belongs to a conversation before a fresh start.')
-  const place = placeBefore(log, target.undoId)
+  const place = placeBefore(session.log.events(), target.undoId)
   return {
     events,
     prompt: { id: prompt.key, text: prompt.text, attachments: prompt.attachments },
-    prompts: promptsFrom(index),
+    prompts: promptsIn(items),
     place,
   }
+}
+
+function promptsIn(items: readonly TranscriptItem[]): number {
+  return items.filter(({ kind }) => kind === 'prompt').length
 }
 
 function placeBefore(log: LoggedEvent[], undoId: string): ConversationPlace {

@@ -96,6 +96,7 @@ export async function applyUndo(session: Session, target: UndoTarget, choice: Un
 /** Stops the tasks, and the jobs begun since a prompt, which would go on changing files. */
 async function stopWork(session: Session, promptId?: string): Promise<void> {
   await session.tasks.halt({ keepQueue: true })
+  if (session.tree.every(({ jobs }) => jobs.length === 0)) return
   const since = session.log
     .events()
     .find((event) => event.type === 'message' && event.message.id === promptId)

@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto'
 import { checkNotApi } from '../../shared/api.ts'
 import { FlotillaError } from '../../shared/errors.ts'
-import type { SessionEvent } from '../../shared/events.ts'
+import type { LoggedEvent, SessionEvent } from '../../shared/events.ts'
 import { parseInput } from '../../shared/input-limits.ts'
 import type { UserMessage } from '../../shared/messages.ts'
 import {
@@ -58,8 +58,8 @@ export function waitingNotes({ log }: Session): Omit<UserMessage, 'id' | 'role'>
 }
 
 /** The events that have the notes after a message wait again, for when the conversation goes back to it. */
-export function notesAfter({ log }: Session, messageId: string): SessionEvent[] {
-  const messages = shownMessages(log.events()).map(({ message }) => message)
+export function notesAfter(events: LoggedEvent[], messageId: string): SessionEvent[] {
+  const messages = shownMessages(events).map(({ message }) => message)
   return messages
     .slice(messages.findIndex(({ id }) => id === messageId))
     .flatMap((message): SessionEvent[] =>

@@ -12,8 +12,7 @@ const AFTER_CHARS = 120
 const IS_DELETED = `WITH RECURSIVE line (id) AS (
   VALUES (?) UNION SELECT state ->> 'parent' FROM sessions JOIN line USING (id))
   SELECT 1 FROM line JOIN sessions USING (id) WHERE state ->> 'deleted'`
-const LIVE_ROOTS = `SELECT id FROM sessions
-  WHERE NOT state ->> 'deleted' AND state ->> 'parent' IS NULL AND state ->> 'api' IS NULL`
+const IS_LIVE_ROOT = "NOT state ->> 'deleted' AND state ->> 'parent' IS NULL AND state ->> 'api' IS NULL"
 
 /** What of a message can be searched: all but thoughts and the kernel's notes. */
 export function passagesOf(message: Message): Passage[] {
@@ -89,12 +88,17 @@ function snippetOf(text: string, pattern: RegExp): SearchHit['snippet'] {
 
 /** What the user has typed, newest first, with the session's own before the rest. A child's prompts are a model's. */
 export function recentPrompts(db: Database, sessionId: string | null): string[] {
-  const texts = db
-    .prepare<[string | null], string>(
-      `SELECT text FROM passages WHERE role = 'prompt' AND text != '' AND session_id IN (${LIVE_ROOTS})
-       ORDER BY session_id IS ? DESC, id DESC LIMIT ${MAX_PROMPTS}`,
-    )
-    .pluck()
-    .all(sessionId)
-  return [...new Set(texts)]
+  // Each reads an index from its end and stops when it has enough, whatever the number of sessions.
+  const newest = (index: string, which: string, order: string): string[] =>
+    db
+      .prepare<{ sessionId: string | null }, string>(
+        `SELECT text FROM passages INDEXED BY ${index} CROSS JOIN sessions ON sessions.id = session_id
+         WHERE ${which} AND role = 'prompt' AND text != '' AND ${IS_LIVE_ROOT}
+         ORDER BY ${order} DESC LIMIT ${MAX_PROMPTS}`,
+      )
+      .pluck()
+      .all({ sessionId })
+  const own = newest('passages_by_session', 'session_id = @sessionId', 'seq')
+  const others = newest('passages_by_role', 'session_id IS NOT @sessionId', 'passages.id')
+  return [...new Set([...own, ...others].slice(0, MAX_PROMPTS))]
 }

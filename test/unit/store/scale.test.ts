@@ -1,12 +1,14 @@
 import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
-import { callsOf, earlierPage, openingPush } from '../../../main/fleet/session-view.ts'
+import { callsOf, earlierPage, itemsFrom, openingPush } from '../../../main/fleet/session-view.ts'
+import { applyUndo, previewUndo } from '../../../main/fleet/undo.ts'
+import { openDatabase } from '../../../main/store/database.ts'
 import { applyToCalls, NO_CALLS } from '../../../shared/calls.ts'
 import type { SessionEvent } from '../../../shared/events.ts'
 import { applyToFacts, NO_FACTS } from '../../../shared/facts.ts'
 import type { Message } from '../../../shared/messages.ts'
 import { applyToTranscript, type TranscriptItem } from '../../../shared/transcript.ts'
-import { addManySessions, LONG, RARE_WORD } from '../../support/many-sessions.ts'
+import { addManySessions, LONG, RARE_WORD, SHORT } from '../../support/many-sessions.ts'
 import { openScriptedFleet, scriptedFleet } from '../../support/scripted-fleet.ts'
 
 const PLACE = { frameId: 'f', headId: null, bucket: 0, deadlineTold: null, reports: [] }
@@ -45,6 +47,31 @@ test('starting, opening and searching read no more of a session that is five tim
   const [usual, long] = work
   expect(long).toMatchObject({ start: usual?.start, open: usual?.open, items: usual?.items })
   expect(Math.max(long?.search.tested ?? Number.NaN, long?.indexed ?? Number.NaN)).toBeLessThan(200)
+})
+
+test('a rewind far back counts its prompts and can be undone, and reads the log only three times', async () => {
+  const session = (await fleetOf(2, 300)).fleet.get(LONG.id)
+  const whole = (): Items => session.log.events().reduce<Items>(applyToTranscript, [])
+  const before = whole()
+  const messageId = before.filter(({ kind }) => kind === 'prompt')[2]?.key ?? null
+  const choice = { scope: 'both' as const, skip: [], force: [] }
+  expect(await previewUndo(session, { kind: 'prompt', messageId })).toMatchObject({ prompts: 28 })
+  const reads = vi.spyOn(session.log, 'events')
+  const { undoId } = await applyUndo(session, { kind: 'prompt', messageId }, choice)
+  expect(reads.mock.calls.length).toBeLessThanOrEqual(3)
+  await applyUndo(session, { kind: 'undo', undoId }, choice)
+  expect(whole()).toEqual(before)
+  expect(itemsFrom(session, undoId)).toEqual([])
+})
+
+test("earlier prompts are the session's own and then the newest, and older sessions are not read", async () => {
+  const { store, dataDir } = await fleetOf(130, 30)
+  const [own] = store.recentPrompts(SHORT.id)
+  const db = openDatabase(dataDir)
+  db.exec("UPDATE sessions SET state = 'unreadable' WHERE id = 's1'")
+  db.close()
+  expect(store.recentPrompts(null).slice(2, 4)).toEqual([LONG.first, own])
+  expect(store.recentPrompts(SHORT.id).indexOf(LONG.first)).toBe(3)
 })
 
 test('a window gets the facts and the calls that the whole log gives, also as it grows', async () => {
