@@ -1,9 +1,9 @@
-const OPENS_FENCE = /^( {0,3})(`{3,}(?!.*`)|~{3,})/
+const OPENS_FENCE = /^( {0,3})(`{3,}(?![^`\n]*`)|~{3,})/
 const CLOSES_FENCE = /^ {0,3}(`{3,}|~{3,})\s*$/
 /** A line that, after a blank one, may still belong to the block before it. */
 const CONTINUES = /^(\s|[-*+](\s|$)|\d+([.)]|$))/
 const DEFINITION = /^ {0,3}\[[^\]\n]+\]:/
-const TABLE_RULE = /^[\s:|-]*-[\s:|-]*$/
+const TABLE_RULE = /^[\s:|]*-[\s:|-]*$/
 
 /** More than this takes too long to parse in one frame. */
 export const MAX_PIECE_CHARS = 4000
