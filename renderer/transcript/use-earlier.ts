@@ -1,32 +1,9 @@
 import { type RefObject, useEffect, useLayoutEffect, useRef } from 'react'
-import { PAGE_MESSAGES } from '../../shared/transcript.ts'
-import { showError } from '../store/actions.ts'
-import { send } from '../store/bridge.ts'
+import { loadEarlier } from '../store/earlier.ts'
 import { useStore } from '../store/store.ts'
 
 /** The next page is fetched when the top is this many pixels away. */
 const NEAR = 1200
-/** For a jump, which goes on until it has found its item. */
-export const LONG_PAGE_MESSAGES = 400
-
-let asked: string | null = null
-
-/** Puts the page before the open session's first item in front of it. */
-export async function loadEarlier(messages = PAGE_MESSAGES): Promise<void> {
-  const { view } = useStore.getState()
-  if (view === null || view.earlier === null) return
-  const { id: session, earlier: end } = view
-  const request = `${session} ${end}`
-  if (asked === request) return
-  asked = request
-  const reply = await send({ type: 'session.earlier', session, end, messages })
-  if (asked === request) asked = null
-  const { view: now } = useStore.getState()
-  if (now?.id !== session || now.earlier !== end) return
-  if (!reply.ok) return showError(reply.error.message)
-  const { items, earlier } = reply.value
-  useStore.setState({ view: { ...now, items: [...items, ...now.items], earlier } })
-}
 
 interface Place {
   scroller: RefObject<HTMLElement | null>

@@ -4,7 +4,8 @@ import { MAX_TITLE_CHARS } from '../../shared/commands.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { namesOf, type WorktreeStatus } from '../../shared/worktree.ts'
 import { showDialog } from '../store/actions.ts'
-import { useApp, useStore } from '../store/store.ts'
+import { send } from '../store/bridge.ts'
+import { useApp } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button } from '../ui/Button.tsx'
 import { ErrorText } from '../ui/ErrorText.tsx'
@@ -25,7 +26,9 @@ export function WorktreeDialog(): ReactNode {
 }
 
 function CommitDialog({ row }: { row: SessionRow }): ReactNode {
-  const [message, setMessage] = useState(() => wholeTitle(row))
+  const title = useWholeTitle(row)
+  const [typed, setMessage] = useState<string | null>(null)
+  const message = typed ?? title
   const box = useRef<HTMLTextAreaElement>(null)
   const status = useStatus(row.id)
   const { run, pending, error } = useCommand()
@@ -33,9 +36,9 @@ function CommitDialog({ row }: { row: SessionRow }): ReactNode {
 
   // After the dialog has taken the focus for itself.
   useEffect(() => {
-    const frame = requestAnimationFrame(() => box.current?.select())
+    const frame = requestAnimationFrame(() => box.current?.value === title && box.current.select())
     return () => cancelAnimationFrame(frame)
-  }, [])
+  }, [title])
 
   async function commit(): Promise<void> {
     if (ready && (await run({ type: 'worktree.commit', session: row.id, message })).ok) showDialog(null)
@@ -80,12 +83,18 @@ function CommitDialog({ row }: { row: SessionRow }): ReactNode {
 }
 
 /** A title that is a shortened prompt would make a message that stops halfway. */
-function wholeTitle({ title }: SessionRow): string {
-  if (!title.endsWith('…')) return title
-  const start = title.slice(0, -1)
-  const prompts = useStore.getState().view?.items.flatMap((item) => (item.kind === 'prompt' ? item.text : []))
-  const line = prompts?.find((text) => text.startsWith(start))?.split('\n', 1)[0]
-  return line && line.length <= MAX_TITLE_CHARS ? line : title
+function useWholeTitle(row: SessionRow): string {
+  const [title, setTitle] = useState(row.title)
+  useEffect(() => {
+    if (!title.endsWith('…')) return
+    // The transcript may not have been loaded as far back as that prompt.
+    void send({ type: 'search.prompts', session: row.id }).then((reply) => {
+      const prompt = reply.ok ? reply.value.find((text) => text.startsWith(title.slice(0, -1))) : undefined
+      const line = prompt?.split('\n', 1)[0]
+      if (line && line.length <= MAX_TITLE_CHARS) setTitle(line)
+    })
+  }, [row.id, title])
+  return title
 }
 
 interface LossProps {
