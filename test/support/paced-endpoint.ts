@@ -11,8 +11,11 @@ export interface PacedReply {
   chunksPerSecond: number
 }
 
-/** Answers each request with the reply whose prompt is in its last message. */
-export async function startPacedEndpoint(replies: Record<string, PacedReply>): Promise<LoopbackServer> {
+/** Answers each request with the reply whose prompt is in its last message. `writing` counts the replies under way. */
+export async function startPacedEndpoint(
+  replies: Record<string, PacedReply>,
+): Promise<LoopbackServer & { writing(): number }> {
+  let writing = 0
   const server = await serveOnLoopback(async (request, response) => {
     if (request.url === '/v1/models')
       return void response
@@ -26,6 +29,10 @@ export async function startPacedEndpoint(replies: Record<string, PacedReply>): P
     const send = (choice: object): boolean =>
       response.write(`data: ${JSON.stringify({ choices: [choice] })}\n\n`)
     response.writeHead(200, { 'content-type': 'text/event-stream' })
+    writing += 1
+    response.once('close', () => {
+      writing -= 1
+    })
     const start = performance.now()
     for (let chunk = 0; chunk * chars < text.length && !response.destroyed; chunk++) {
       const early = start + (chunk * 1000) / chunksPerSecond - performance.now()
@@ -35,5 +42,5 @@ export async function startPacedEndpoint(replies: Record<string, PacedReply>): P
     send({ delta: {}, finish_reason: 'stop' })
     response.end('data: [DONE]\n\n')
   })
-  return { ...server, url: `${server.url}/v1` }
+  return { ...server, url: `${server.url}/v1`, writing: () => writing }
 }

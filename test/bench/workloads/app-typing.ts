@@ -85,6 +85,8 @@ export async function appTyping(stage: Stage): Promise<Result> {
             text: BACKGROUND,
           })
         const seen = await typeThrough(app, prompt, prompt !== EIGHT)
+        if (prompt === EIGHT && endpoint.writing() !== OTHERS)
+          throw new Error(`${endpoint.writing()} other sessions were streaming, and not ${OTHERS}.`)
         const { longTasks, keys, keysAway } = seen
         const measure = `${prompt}, ${size}`
         const [median, high, most] = [0.5, 0.95, 1].map((share) => quantile(keys, share).toFixed(0))
