@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react'
 import type { TranscriptItem } from '../../shared/transcript.ts'
-import { useStore } from '../store/store.ts'
 import { LONG_PAGE_MESSAGES, loadEarlier } from '../store/earlier.ts'
+import { useStore } from '../store/store.ts'
 
 /** As long as the animation in transcript.css. */
 const FLASH_MS = 2000
