@@ -1,7 +1,7 @@
 /** How the generic profile keeps a small model on its task: what it repeats, and what the grammar withholds. */
 
 import { namesTable } from '../../../shared/documents.ts'
-import type { Message, ToolMessage } from '../../../shared/messages.ts'
+import { isPrompt, type Message, type ToolMessage } from '../../../shared/messages.ts'
 import { isBucketNote, REPEATED_TEXT_NOTE } from '../../kernel/notes.ts'
 import { ADD } from './generic-calls.ts'
 
@@ -22,7 +22,6 @@ const CHANGING = ['edit', 'write']
 /** After so many failures in a task, the model may say that it cannot be done. */
 const MAX_RETRIES = 3
 
-const isPrompt = (message: Message): boolean => message.role === 'user' && message.source === 'prompt'
 const isResult = (message: Message): message is ToolMessage => message.role === 'tool'
 const hasChanged = ({ diff }: ToolMessage): boolean =>
   !!diff && (diff.created || diff.added + diff.removed > 0)
