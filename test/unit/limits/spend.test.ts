@@ -90,6 +90,8 @@ test("a call waits for another's reservation to settle, and then has its whole c
   const { fleet, engine, settings, start } = scriptedFleet([{ ...DONE, hold: first.promise }, DONE])
   settings.daily_tokens = 2500
   start('A')
+  // Each reads its project's instructions first, so either could be the one to reserve.
+  await until(fleet, () => engine.requests.length === 1)
   const second = start('B')
   await until(fleet, () => second.row.detail === 'waiting for room under the ceiling')
   first.resolve()
