@@ -150,9 +150,15 @@ function shown(app: App): Promise<string> {
   return app.electron.evaluate(({ webContents }) => {
     const contents = webContents.getAllWebContents().toSorted((a, b) => b.id - a.id)[0]
     if (!contents || contents.isCrashed() || contents.isLoading()) return ''
-    return contents.executeJavaScript(
-      "document.body.innerText + ' draft:' + document.querySelector('textarea')?.value",
-    )
+    // A page that dies with the script on its way never answers.
+    return new Promise<string>((resolve, reject) => {
+      const gone = (): void => resolve('')
+      contents.once('render-process-gone', gone)
+      contents
+        .executeJavaScript("document.body.innerText + ' draft:' + document.querySelector('textarea')?.value")
+        .then(resolve, reject)
+        .finally(() => contents.off('render-process-gone', gone))
+    })
   })
 }
 

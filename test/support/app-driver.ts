@@ -9,6 +9,7 @@ import type { MenuAction } from '../../shared/pushes.ts'
 import { assets } from './assets.ts'
 import { DesktopView } from './desktop-view.ts'
 import type { Folders } from './folders.ts'
+import { holdPromises } from './hold-promises.ts'
 import { WindowView } from './window-view.ts'
 
 const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url))
@@ -55,6 +56,7 @@ export class App extends WindowView {
 
   async start(): Promise<void> {
     await this.spawn()
+    await holdPromises(this.electron)
     await this.#ready()
   }
 
