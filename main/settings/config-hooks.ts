@@ -1,12 +1,12 @@
 /** The `hooks` key, in `config.yaml` and in a project's or a bundle's `hooks.yaml`. */
 
-import { type Document, isMap, isScalar, isSeq, type Pair, type Scalar, YAMLSeq } from 'yaml'
+import { type Document, isScalar, isSeq, type Pair, type Scalar, YAMLSeq } from 'yaml'
 import { FlotillaError } from '../../shared/errors.ts'
 import { type Hook, hookSchema, isToolEvent, MAX_HOOKS } from '../../shared/hooks.ts'
 import { ruleProblem } from '../../shared/rules.ts'
 import { nodeFor } from './config-document.ts'
 import { isEmpty, keyOf, quoted, type Reading, readTools, resolved } from './config-kinds.ts'
-import { listToChange, readItems, removeItem, typedText, unknownField } from './config-lists.ts'
+import { listToChange, openItem, readItems, removeItem, typedText, unknownField } from './config-lists.ts'
 import { nearestKey } from './nearest-key.ts'
 
 const FIELDS = Object.keys(hookSchema.shape)
@@ -69,15 +69,8 @@ function hookProblem({ id, event, tool, required }: Hook): [field: string, messa
 }
 
 function readHook(item: unknown, index: number, reading: Reading): Hook | null {
-  const node = resolved(item, reading)
-  let sound = true
-  function refuse(at: unknown, message: string): null {
-    sound = false
-    reading.refuse(at, message)
-    return null
-  }
-  if (isEmpty(node)) return null
-  if (!isMap(node)) return refuse(item, `A hook is a set of fields, such as ${EXAMPLE}`)
+  const { node, refuse, wasRefused } = openItem(item, reading, 'hook', EXAMPLE)
+  if (!node) return null
 
   const fields: Record<string, unknown> = { id: `hook-${index + 1}` }
   const keys = new Map<string, unknown>()
@@ -96,7 +89,7 @@ function readHook(item: unknown, index: number, reading: Reading): Hook | null {
       refuse(pair.key, `${field} has characters that cannot be read. Save the file as UTF-8.`)
     else fields[field] = typed(field, value)
   }
-  if (!sound) return null
+  if (wasRefused()) return null
   const { data: hook, error } = hookSchema.safeParse(fields)
   if (!hook) {
     const field = String(error.issues[0]?.path[0])

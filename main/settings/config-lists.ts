@@ -1,6 +1,6 @@
 /** What the lists of rules and of hooks share. */
 
-import { type Document, isMap, isScalar, isSeq, type Pair, Scalar, YAMLSeq } from 'yaml'
+import { type Document, isMap, isScalar, isSeq, type Pair, Scalar, type YAMLMap, YAMLSeq } from 'yaml'
 import { FlotillaError } from '../../shared/errors.ts'
 import { isEmpty, keyOf, quoted, type Reading, resolved } from './config-kinds.ts'
 
@@ -30,6 +30,27 @@ export function readItems<Item>(
     else if (item) items.push(item)
   }
   return items
+}
+
+interface OpenItem {
+  /** Null if the item is empty, or is no set of fields, which is refused. */
+  node: YAMLMap | null
+  /** Returns null, for the reader to return in turn. */
+  refuse(at: unknown, message: string): null
+  wasRefused(): boolean
+}
+
+/** Begins to read one item, and remembers whether any of it is refused. */
+export function openItem(item: unknown, reading: Reading, noun: string, example: string): OpenItem {
+  const node = resolved(item, reading)
+  let refused = false
+  function refuse(at: unknown, message: string): null {
+    refused = true
+    reading.refuse(at, message)
+    return null
+  }
+  if (!isEmpty(node) && !isMap(node)) refuse(item, `A ${noun} is a set of fields, such as ${example}`)
+  return { node: isMap(node) ? node : null, refuse, wasRefused: () => refused }
 }
 
 /** A scalar's text, less a word processor's quotes and spaces. */

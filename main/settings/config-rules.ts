@@ -1,11 +1,11 @@
 /** The `rules` key. A mistake in a rule is always an error, since a deny that silently matched nothing would be worse. */
 
-import { type Document, isAlias, isMap, isScalar, isSeq, type Pair } from 'yaml'
+import { type Document, isAlias, isScalar, isSeq, type Pair } from 'yaml'
 import { BUILT_IN_RULES } from '../../shared/built-in-rules.ts'
 import { type Rule, ruleProblem, ruleSchema, VERDICTS } from '../../shared/rules.ts'
 import { nodeFor } from './config-document.ts'
 import { isEmpty, keyOf, quoted, type Reading, readTools, resolved } from './config-kinds.ts'
-import { listToChange, readItems, removeItem, typedText, unknownField } from './config-lists.ts'
+import { listToChange, openItem, readItems, removeItem, typedText, unknownField } from './config-lists.ts'
 import { nearestKey } from './nearest-key.ts'
 
 const FIELDS = Object.keys(ruleSchema.shape)
@@ -50,15 +50,8 @@ function idProblem({ id }: Rule, earlier: Rule[]): string | null {
 }
 
 function readRule(item: unknown, index: number, reading: Reading): Rule | null {
-  const node = resolved(item, reading)
-  let sound = true
-  function refuse(at: unknown, message: string): null {
-    sound = false
-    reading.refuse(at, message)
-    return null
-  }
-  if (isEmpty(node)) return null
-  if (!isMap(node)) return refuse(item, `A rule is a set of fields, such as ${EXAMPLE}`)
+  const { node, refuse, wasRefused } = openItem(item, reading, 'rule', EXAMPLE)
+  if (!node) return null
 
   const fields: Record<string, unknown> = { id: `rule-${index + 1}` }
   const keys = new Map<string, unknown>()
@@ -73,7 +66,7 @@ function readRule(item: unknown, index: number, reading: Reading): Rule | null {
       fields[field] = readText(field, pair, { ...reading, refuse }) ?? fields[field]
     else refuse(pair.key, unknownField(pair, node.flow, 'rule', nearestKey(field, FIELDS)))
   }
-  if (!sound) return null
+  if (wasRefused()) return null
   const verdict = VERDICTS.find((each) => each === String(fields.verdict).toLowerCase())
   if (!verdict) {
     const found =
