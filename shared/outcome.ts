@@ -8,6 +8,11 @@ export function isClean(outcome: Outcome): boolean {
   return outcome.outcome === 'completed' && outcome.check?.met !== false && outcome.stoppedBy === undefined
 }
 
+/** Whether it ended only because the app did. */
+export function wasInterrupted(outcome: Outcome | null | undefined): boolean {
+  return outcome?.outcome === 'failed' && outcome.error.kind === 'interrupted'
+}
+
 /** One line that says how a task ended. */
 export function describeOutcome(outcome: Outcome): string {
   switch (outcome.outcome) {

@@ -1,4 +1,5 @@
 import type { Ask } from '../../shared/asks.ts'
+import { wasInterrupted } from '../../shared/outcome.ts'
 import { attentionRows, type Mark, type SessionRow, strongestMark } from '../../shared/rail.ts'
 import type { Fleet } from './fleet.ts'
 import type { FleetEvent } from './host.ts'
@@ -97,7 +98,6 @@ export class Attention {
     if (mark === 'unseen' && before.mark !== mark && parent === null)
       return { session: id, mark, title, detail }
     if (mark !== 'failed' || (before.mark === mark && before.detail === detail)) return null
-    const quitting = task?.outcome?.outcome === 'failed' && task.outcome.error.kind === 'interrupted'
-    return quitting ? null : { session: id, mark, title, detail }
+    return wasInterrupted(task?.outcome) ? null : { session: id, mark, title, detail }
   }
 }

@@ -3,6 +3,7 @@ import { FlotillaError } from '../../shared/errors.ts'
 import type { SessionEvent } from '../../shared/events.ts'
 import type { Limits } from '../../shared/limits.ts'
 import type { ModelChoice } from '../../shared/models.ts'
+import { wasInterrupted } from '../../shared/outcome.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { EMPTY_SESSION, type SessionState } from '../../shared/session-state.ts'
 import type { Mode } from '../../shared/settings.ts'
@@ -230,9 +231,7 @@ export class Fleet {
   /** Starts the prompts that were accepted but never began. Those behind an interrupted task wait with it. */
   startQueued(): void {
     for (const { log, tasks } of this.sessions()) {
-      if (isQueueHeld(log.state)) continue
-      const outcome = log.state.task?.outcome
-      if (outcome?.outcome !== 'failed' || outcome.error.kind !== 'interrupted') tasks.startNext()
+      if (!isQueueHeld(log.state) && !wasInterrupted(log.state.task?.outcome)) tasks.startNext()
     }
   }
 

@@ -1,7 +1,7 @@
 /** What a session has done since the user last saw it, read from its log. */
 import { type LoggedEvent, type Outcome, payloadOf, type Stop } from '../../shared/events.ts'
 import type { Message } from '../../shared/messages.ts'
-import { isClean } from '../../shared/outcome.ts'
+import { isClean, wasInterrupted } from '../../shared/outcome.ts'
 import { counted } from '../../shared/wording.ts'
 import type { Session } from './session.ts'
 
@@ -96,7 +96,7 @@ function endingOf(outcome: Outcome): string {
     case 'stopped':
       return `was stopped by ${limit(outcome.stoppedBy)} before it was done`
     case 'failed':
-      return 'failed before it was done'
+      return `${wasInterrupted(outcome) ? 'was interrupted' : 'failed'} before it was done`
     case 'cancelled':
       return 'was stopped by you'
   }

@@ -4,7 +4,7 @@ import { attachmentsOf, handleOf } from '../../shared/attachments.ts'
 import type { Job, Outcome } from '../../shared/events.ts'
 import { type CheckRun, type DoneCheck, instantText } from '../../shared/limits.ts'
 import type { Message, ToolResult } from '../../shared/messages.ts'
-import { describeOutcome, isClean } from '../../shared/outcome.ts'
+import { describeOutcome, isClean, wasInterrupted } from '../../shared/outcome.ts'
 import type { Untold } from '../../shared/review.ts'
 import type { Look } from './toolbox.ts'
 
@@ -119,14 +119,19 @@ export function summaryIn(note: string): string {
 /** Precedes the next prompt after any outcome but `completed`. */
 export function outcomeNote(outcome: Outcome, jobs: Job[]): string | null {
   if (outcome.outcome === 'completed') return null
-  const what =
-    outcome.outcome === 'cancelled'
-      ? 'The user stopped the previous task before it finished.'
-      : outcome.outcome === 'stopped'
-        ? `Flotilla stopped the previous task. ${outcome.reason}`
-        : `The previous task failed. ${outcome.error.message}`
   const running = jobs.map(({ id, command }) => `${id} (${command.slice(0, 80)})`).join(', ')
-  return `${what} ${running ? `Jobs still running: ${running}.` : 'No jobs are running.'}`
+  return `${whyUnfinished(outcome)} ${running ? `Jobs still running: ${running}.` : 'No jobs are running.'}`
+}
+
+function whyUnfinished(outcome: Exclude<Outcome, { outcome: 'completed' }>): string {
+  switch (outcome.outcome) {
+    case 'cancelled':
+      return 'The user stopped the previous task before it finished.'
+    case 'stopped':
+      return `Flotilla stopped the previous task. ${outcome.reason}`
+    case 'failed':
+      return `The previous task ${wasInterrupted(outcome) ? 'was interrupted' : 'failed'}. ${outcome.error.message}`
+  }
 }
 
 /** Precedes the next prompt after files were put back under a conversation that stays. */

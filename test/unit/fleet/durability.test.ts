@@ -62,6 +62,9 @@ test('after a crash in a command, it is reported as possibly run and never run a
       .filter(({ source }) => source === 'prompt')
       .map(({ text }) => text),
   ).toEqual(['Go', 'Continue.', 'Queued'])
+  expect(messagesOf(session, 'user').map(({ text }) => text)).toContain(
+    'The previous task was interrupted. Flotilla ended unexpectedly during this task. No jobs are running.',
+  )
   expect(readFileSync(join(bench.project, 'count'), 'utf8')).toBe('x\n')
 })
 

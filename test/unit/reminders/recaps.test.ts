@@ -106,6 +106,10 @@ test.for<[Work, string]>([
     work({ outcome: 'stopped', stoppedBy: 'max_turns', reason: '' }),
     'The task was stopped by its turn cap before it was done. The agent changed a.ts.',
   ],
+  [
+    work({ outcome: 'failed', error: { kind: 'interrupted', message: '' } }),
+    'The task was interrupted before it was done. The agent changed a.ts.',
+  ],
 ])('the facts state the outcome, the check and the files (%#)', ([given, facts]) => {
   expect(factsOf(given)).toBe(facts)
 })
