@@ -1,7 +1,7 @@
 /** The model's part of a recap: what it is shown, and which of its sentences are kept. */
 
 import { callSubject } from '../../shared/call-subject.ts'
-import type { ToolCall } from '../../shared/messages.ts'
+import type { Message, ToolCall } from '../../shared/messages.ts'
 import { isClean } from '../../shared/outcome.ts'
 import { oneLine } from '../workspace/excerpt.ts'
 import type { Work } from './unseen-work.ts'
@@ -23,10 +23,12 @@ const SUCCESS =
 const CHANGE =
   /\b(fixed|edited|changed|modified|updated|added|created|wrote|rewrote|removed|deleted|renamed|replaced|implemented|corrected)\b/i
 
-/** The last task in a few hundred tokens. Null when the model did nothing that could be told. */
-export function digestOf({ messages, outcome }: Work): string | null {
+/**
+ * The last task in a few hundred tokens. Null when the model did nothing that could be told.
+ * The `request` of a task that was resumed begins before its own messages.
+ */
+export function digestOf({ messages, outcome }: Work, request: Message[]): string | null {
   const calls = new Map<string, ToolCall>()
-  const requests: string[] = []
   const steps: string[] = []
   let answer = ''
   for (const message of messages) {
@@ -37,13 +39,13 @@ export function digestOf({ messages, outcome }: Work): string | null {
       const call = calls.get(message.callId)
       const end = message.status === 'ok' ? '' : ' (did not work)'
       steps.push(`- ${message.name} ${call ? oneLine(callSubject(call), 60) : ''}${end}`)
-    } else if (message.source === 'prompt') requests.push(message.text)
+    }
   }
   // The answer of a task that went wrong is where the false claims are.
   const told = isClean(outcome) ? oneLine(answer, 500) : ''
   if (steps.length === 0 && told === '') return null
   return [
-    `Request: ${oneLine(requests.join(' '), 300)}`,
+    `Request: ${oneLine(request.map(({ text }) => text).join(' '), 300)}`,
     steps.length > 0 && `Steps:\n${[...new Set(steps)].slice(-MAX_STEPS).join('\n')}`,
     told && `Answer: ${told}`,
     `\nIn two short sentences, say what was asked and what the agent ${told ? 'did or found' : 'tried'}. Begin with "You asked".`,

@@ -1,4 +1,6 @@
+import { requestOf } from '../kernel/carried.ts'
 import { askForChore, type Chore } from './chores.ts'
+import { conversationOf } from './conversation-of.ts'
 import { ACCOUNT_SYSTEM, digestOf, MAX_ACCOUNT_TOKENS, tidyAccount } from './recap-account.ts'
 import type { Session } from './session.ts'
 import { factsOf, unseenWork } from './unseen-work.ts'
@@ -26,7 +28,7 @@ export const recapper: Chore = {
     )
       return
     const work = unseenWork(session)
-    const digest = work && digestOf(work)
+    const digest = work && digestOf(work, requestOf(conversationOf(session).messages))
     if (!work || !digest) return
     const reply = await askForChore(
       session,

@@ -83,6 +83,18 @@ test('a failure has a recap even when the model cannot be reached, and it covers
   )
 })
 
+test('the account of a resumed task is asked for with the request that began it', async () => {
+  const { fleet, start, asides } = begin(
+    { 'Write a file': [{ error: new Error('Down') }, writing('a.txt'), DONE] },
+    [{ text: 'You asked for a file.' }],
+  )
+  const session = start('Write a file')
+  await settled(fleet, session)
+  session.tasks.resume()
+  await until(fleet, () => session.log.state.recap?.account)
+  expect(asides().at(-1)?.messages[0]?.text).toMatch(/^Request: Write a file Continue\.\n/)
+})
+
 test('with the setting off there is no recap and no call', async () => {
   const { fleet, start, settings, asides } = begin({ One: [writing('a.txt'), DONE], Two: [DONE] })
   settings.recaps = false
