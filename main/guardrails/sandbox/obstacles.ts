@@ -5,14 +5,14 @@ import type { Plan } from './plan.ts'
 
 const NOT_STARTED = /^(bwrap|nsenter|sandbox-exec): /
 const NO_NETWORK =
-  /ENETUNREACH|EAI_AGAIN|ENOTFOUND|network is unreachable|could(n't| not) resolve (host|proxy)|unable to resolve host|(failure in|failed) name resolution|name or service not known|nodename nor servname|dial (tcp|udp).*lookup|UnknownHostException|dns error|No matching distribution found|connect EPERM/i
-const NO_SERVER = /ECONNREFUSED|connection refused|(couldn't|could not|failed to|cannot) connect to/i
+  /\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND)\b|network is unreachable|could(n't| not) resolve (host|proxy)|unable to resolve host|(failure in|failed) name resolution|name or service not known|nodename nor servname|dial (tcp|udp).*lookup|UnknownHostException|dns error|No matching distribution found|connect EPERM/i
+const NO_SERVER = /\bECONNREFUSED\b|connection refused|(couldn't|could not|failed to|cannot) connect to/i
 const GIT_SETTINGS =
   /could not (write|lock) config file|\.git\/(config|hooks)\b.*(read-only|busy|not permitted)/i
-const NO_WRITE = /EROFS|read-only file system|EBUSY|device or resource busy/i
-const NO_WRITE_ON_MAC = /EPERM|operation not permitted/i
+const NO_WRITE = /\b(EROFS|EBUSY)\b|read-only file system|device or resource busy/i
+const NO_WRITE_ON_MAC = /\bEPERM\b|operation not permitted/i
 const NO_KEYS =
-  /\.(ssh|gnupg|aws|kube|docker|netrc|npmrc|config)\b.*(no such file|not permitted|denied)|permission denied \(publickey|gpg failed to sign|connection to your authentication agent|docker\.sock|cannot open display|missing x server|failed to connect to (the )?bus/i
+  /(?<!\w)\.(ssh|gnupg|aws|kube|docker|netrc|npmrc|config)\b.*(no such file|not permitted|denied)|permission denied \(publickey|gpg failed to sign|connection to your authentication agent|docker\.sock|cannot open display|missing x server|failed to connect to (the )?bus/i
 
 const TEXTS = {
   start: 'The sandbox could not start this command.',

@@ -98,6 +98,12 @@ test.for<[string, string, boolean, string | undefined]>([
   ['cat .env.example', '', false, undefined],
   ['grep EROFS log', 'EROFS', false, undefined],
   ['npm test', '1 test failed', true, undefined],
+  ['npm ci', 'getaddrinfo ENOTFOUND example.com', true, 'network'],
+  ['make test', "ModuleNotFoundError: No module named 'cart'", true, undefined],
+  ['make test', "FileNotFoundError: [Errno 2] No such file or directory: 'a.csv'", true, undefined],
+  ['make test', "NameError: name 'numberOfSteps' is not defined", true, undefined],
+  ['make test', 'FAIL markDeviceBusy', true, undefined],
+  ['make test', 'cat: vite.config.ts: No such file or directory', true, undefined],
 ])('%j printing %j (failed: %s) met the obstacle %s', ([command, output, failed, obstacle]) => {
   const plan = { network: false, secrets: ['/shop/.env'], withheld: ['API_TOKEN'] }
   expect(findObstacle({ command, output, failed }, plan, 'linux')?.obstacle).toBe(obstacle)
