@@ -20,12 +20,19 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   test: () => import('./commands/test.ts'),
 }
 
-const [name = '', ...args] = process.argv.slice(2)
-try {
-  const load = COMMANDS[name]
-  if (!load) throw new Error(`Unknown command "${name}". There are: ${Object.keys(COMMANDS).join(', ')}.`)
-  process.exitCode = await (await load()).run(args)
-} catch (error) {
-  say(error instanceof Error ? error.message : String(error))
-  process.exitCode = 1
+async function run([name = '', ...args]: string[]): Promise<number> {
+  try {
+    const load = COMMANDS[name]
+    if (!load) throw new Error(`Unknown command "${name}". There are: ${Object.keys(COMMANDS).join(', ')}.`)
+    return await (await load()).run(args)
+  } catch (error) {
+    say(error instanceof Error ? error.message : String(error))
+    return 1
+  }
 }
+
+const status = await run(process.argv.slice(2))
+// Set last of all: once electron-builder has run, its clean-up hook ends the process with `process.exit(0)`.
+process.once('exit', () => {
+  if (status !== 0) process.exitCode = status
+})

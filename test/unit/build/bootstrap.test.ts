@@ -55,3 +55,20 @@ test.runIf(process.platform !== 'win32')('a signal sent to npm alone reaches the
   npm.kill('SIGINT')
   expect((await npm).exitCode).toBe(130)
 })
+
+test.each([
+  ['fails', ['test', 'no-such-part'], 2],
+  ['throws', ['no-such-command'], 1],
+])(
+  'a command that %s keeps its status after electron-builder has made a temporary file',
+  async (_, args, status) => {
+    const packaged = `
+    const { TmpDir } = require('node:module').createRequire(process.cwd() + '/')('builder-util')
+    new TmpDir().getTempFile()`
+    const preload = join(scratch({ 'packaged.cjs': packaged }), 'packaged.cjs')
+    const options = { cwd: root, reject: false }
+    const result = await execa(process.execPath, ['--require', preload, 'build/run.js', ...args], options)
+    expect(result.stderr).toMatch(/^(Usage|Unknown command)/)
+    expect(result.exitCode).toBe(status)
+  },
+)
