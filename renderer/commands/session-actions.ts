@@ -2,7 +2,7 @@
 import { UNDO_MS } from '../../shared/commands.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { MODES, modeSchema } from '../../shared/settings.ts'
-import { act, openSession, showDialog, showError, showPalette } from '../store/actions.ts'
+import { act, goToSession, showDialog, showError, showPalette } from '../store/actions.ts'
 import { send } from '../store/bridge.ts'
 import { flushDrafts } from '../store/drafts.ts'
 import { notify } from '../store/notices.ts'
@@ -22,7 +22,7 @@ export function rename(session: string, title?: string): void {
 
 export async function fork(session: string): Promise<void> {
   const reply = await send({ type: 'session.fork', session })
-  if (reply.ok) openSession(reply.value.session)
+  if (reply.ok) goToSession(reply.value.session)
   else showError(reply.error.message)
 }
 
@@ -64,7 +64,7 @@ async function removeWithUndo({ id: session, title }: SessionRow): Promise<void>
   if (!confirmed.value) return
   const wasOpen = useStore.getState().open === session
   async function undo(): Promise<void> {
-    if ((await act({ type: 'session.restore', session })) && wasOpen) openSession(session)
+    if ((await act({ type: 'session.restore', session })) && wasOpen) goToSession(session)
   }
   // The undo runs from now, while the reply waits for the session's work to end.
   const dismiss = notify(`Deleted “${title}”`, { undo: () => void undo(), ms: UNDO_MS })

@@ -35,6 +35,7 @@ export function TrustDialog(): ReactNode {
   const { run, pending, error } = useCommand()
 
   function close(): void {
+    if (useStore.getState().dialog !== 'trust') return
     showDialog(fromSettings ? 'settings' : null)
     if (fromSettings) chooseExtensionProject(site.project)
   }

@@ -1,7 +1,7 @@
 import { Trash2, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { LibraryState } from '../../shared/library.ts'
-import { showDialog } from '../store/actions.ts'
+import { closeDialog } from '../store/actions.ts'
 import { useApp, useStore } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
 import { Button, IconButton } from '../ui/Button.tsx'
@@ -28,7 +28,7 @@ export function EndpointRow({ endpoint }: { endpoint: LibraryState['endpoints'][
   }
 
   async function giveToSession(id: string): Promise<void> {
-    if ((await run({ type: 'session.set-model', session: id, model: choice })).ok) showDialog(null)
+    if ((await run({ type: 'session.set-model', session: id, model: choice })).ok) closeDialog('models')
   }
 
   return (

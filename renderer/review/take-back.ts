@@ -1,5 +1,5 @@
 import { isRisky, type UndoChoice, type UndoTarget } from '../../shared/review.ts'
-import { focusComposer, followTranscript, showDialog, showError } from '../store/actions.ts'
+import { closeDialog, focusComposer, followTranscript, showDialog, showError } from '../store/actions.ts'
 import { send } from '../store/bridge.ts'
 import { draftOf, editDraft, flushDrafts } from '../store/drafts.ts'
 import { treeOf } from '../store/family.ts'
@@ -49,7 +49,7 @@ export async function applyUndo(
 ): Promise<string | null> {
   const reply = await send({ type: 'undo.apply', session, target, choice })
   if (!reply.ok) return reply.error.message
-  showDialog(null)
+  closeDialog('undo')
   const { prompt, undoId } = reply.value
   if (target.kind === 'file') {
     notify(`Reverted ${baseName(target.path)}`, {

@@ -14,7 +14,7 @@ import { NewSessionMemory } from '../extensions/MemoryChoices.tsx'
 import { LimitsControl, LimitTags } from '../limits/LimitsControl.tsx'
 import { useDraftLimits } from '../limits/use-draft-limits.ts'
 import { SandboxMark } from '../sandbox/SandboxMark.tsx'
-import { focusComposer, openSession } from '../store/actions.ts'
+import { focusComposer, goToSession } from '../store/actions.ts'
 import { setDraftModel, useDraftModel } from '../store/drafts.ts'
 import { recentProjects } from '../store/recent-projects.ts'
 import { useApp, useStore } from '../store/store.ts'
@@ -104,7 +104,7 @@ export function NewSession(): ReactNode {
     })
     if (reply.ok) setDraftModel(null)
     if (reply.ok) clearLimits()
-    if (reply.ok && useStore.getState().open === null) openSession(reply.value.session)
+    if (reply.ok && useStore.getState().open === null) goToSession(reply.value.session)
     return reply.ok
   }
 

@@ -23,8 +23,13 @@ export function showError(toast: string): void {
  * A session's own window keeps to that session's tree, and leaves the rest to the main window.
  */
 export function openSession(session: string | null, key?: string): void {
-  const { app } = useStore.getState()
   showDialog(null)
+  goToSession(session, key)
+}
+
+/** The same after a reply: a dialog that the user has opened while waiting stays. */
+export function goToSession(session: string | null, key?: string): void {
+  const { app } = useStore.getState()
   if (app && !belongsHere(app, session)) {
     void act({ type: 'window.reveal', session, key, action: session === null ? 'new-session' : undefined })
     return
@@ -70,6 +75,11 @@ export function stopTask(): void {
 
 export function showDialog(dialog: DialogName | null): void {
   useStore.setState({ dialog })
+}
+
+/** For a dialog that closes on a reply, by when the user may have opened another. */
+export function closeDialog(dialog: DialogName): void {
+  if (useStore.getState().dialog === dialog) showDialog(null)
 }
 
 export function showPalette(dialog: 'palette' | 'search', paletteQuery = ''): void {

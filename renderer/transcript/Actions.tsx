@@ -2,7 +2,7 @@ import { once } from '../ui/once.ts'
 import './actions.css'
 import { GitFork, RefreshCw } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { act, focusComposer, followTranscript, openSession, showError } from '../store/actions.ts'
+import { act, focusComposer, followTranscript, goToSession, showError } from '../store/actions.ts'
 import { send } from '../store/bridge.ts'
 import { useIsApi } from '../store/use-api.ts'
 import { IconButton } from '../ui/Button.tsx'
@@ -32,7 +32,7 @@ export function ForkButton({ session, messageId }: { session: string; messageId:
 
   async function fork(): Promise<void> {
     const reply = await send({ type: 'session.fork', session, messageId })
-    if (reply.ok) openSession(reply.value.session)
+    if (reply.ok) goToSession(reply.value.session)
     else showError(reply.error.message)
   }
 

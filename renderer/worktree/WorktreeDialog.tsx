@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { MAX_TITLE_CHARS } from '../../shared/commands.ts'
 import type { SessionRow } from '../../shared/rail.ts'
 import { namesOf, type WorktreeStatus } from '../../shared/worktree.ts'
-import { showDialog } from '../store/actions.ts'
+import { closeDialog, showDialog } from '../store/actions.ts'
 import { send } from '../store/bridge.ts'
 import { useApp } from '../store/store.ts'
 import { useCommand } from '../store/use-command.ts'
@@ -41,7 +41,8 @@ function CommitDialog({ row }: { row: SessionRow }): ReactNode {
   }, [title])
 
   async function commit(): Promise<void> {
-    if (ready && (await run({ type: 'worktree.commit', session: row.id, message })).ok) showDialog(null)
+    if (ready && (await run({ type: 'worktree.commit', session: row.id, message })).ok)
+      closeDialog('worktree')
   }
 
   const footer = (

@@ -31,12 +31,18 @@ test('a project is trusted where the user works, and hooks and bundles are manag
     await dialog.locator('summary', { hasText: 'greet.sh' }).press('Enter')
     await expect(dialog).toContainText('touch ran')
     await app.expectAccessible()
-    await app.button('Trust').click()
-    await expect(app.button('Review and trust…')).toBeHidden()
+  })
+
+  await test.step('a dialog that is opened before the reply stays open', async () => {
+    await app.button('Trust').evaluate((trust) => {
+      trust.click()
+      document.querySelector('button[aria-label="Settings"]').click()
+    })
+    await expect(app.page.locator('main .trust-notice')).toHaveCount(0)
+    await expect(settings).toBeVisible()
   })
 
   await test.step('bundles are installed, and an edited one is refused', async () => {
-    await app.menu('settings')
     await settings.getByRole('tab', { name: 'Bundles' }).click()
     const bundles = settings.getByRole('list', { name: 'Bundles' })
     await app.stubOpenDialog(join(project, 'house'))
