@@ -1,5 +1,5 @@
 import './review.css'
-import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
+import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useRef } from 'react'
 import { flushSync } from 'react-dom'
 import { commentsPrompt, type LineComment } from '../../shared/review.ts'
 import { act, focusComposer, followTranscript } from '../store/actions.ts'
@@ -38,6 +38,12 @@ export function Changes({ session }: { session: string }): ReactNode {
   // A file that has been reverted gives its place to the next.
   const index = path === null || found >= 0 ? found : Math.min(lastIndex.current, files.length - 1)
   const file = files[index]
+  const wide = file !== undefined
+
+  useLayoutEffect(() => {
+    useReview.setState({ wide })
+    return () => useReview.setState({ wide: false })
+  }, [wide])
 
   useEffect(() => {
     lastIndex.current = Math.max(0, index)
@@ -79,7 +85,7 @@ export function Changes({ session }: { session: string }): ReactNode {
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it hears the keys of the controls within it
-    <div ref={root} className="changes" data-wide={file !== undefined} onKeyDown={onKeyDown}>
+    <div ref={root} className="changes" data-wide={wide} onKeyDown={onKeyDown}>
       <WorktreeBar session={session} />
       {file && asked && (
         <p className="changes-notice row" role="status">

@@ -5,8 +5,10 @@ import type { UndoTarget } from '../../shared/review.ts'
 const SPLIT_KEY = 'side-by-side'
 
 interface ReviewState {
-  /** The file whose diff is shown. While there is one, the inspector covers the transcript. */
+  /** The file whose diff is wanted. */
   path: string | null
+  /** Whether a diff is shown, and so the inspector covers the transcript. */
+  wide: boolean
   split: boolean
   /** The comment that is being written. */
   editing: string | null
@@ -16,6 +18,7 @@ interface ReviewState {
 
 export const useReview = create<ReviewState>(() => ({
   path: null,
+  wide: false,
   split: localStorage.getItem(SPLIT_KEY) === 'on',
   editing: null,
   undoing: null,

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect } from 'react'
 import { ApiDock, ApiInspector } from '../api/ApiSession.tsx'
 import { SessionComposer } from '../composer/SessionComposer.tsx'
 import { Inspector } from '../inspector/Inspector.tsx'
+import { useReview } from '../review/review-store.ts'
 import { stopTask } from '../store/actions.ts'
 import { useStore } from '../store/store.ts'
 import { useIsApi } from '../store/use-api.ts'
@@ -14,6 +15,7 @@ import { SessionHeader } from './SessionHeader.tsx'
 export function Session({ id }: { id: string }): ReactNode {
   const state = useStore(({ view }) => view?.state)
   const inspector = useStore((store) => store.inspector)
+  const diff = useReview(({ wide }) => wide)
   const Panel = useIsApi(id) ? ApiInspector : Inspector
 
   useEffect(() => {
@@ -22,7 +24,7 @@ export function Session({ id }: { id: string }): ReactNode {
   }, [])
 
   return (
-    <div className="session" data-inspector={inspector}>
+    <div className="session" data-inspector={inspector} data-diff={diff}>
       <div className="session-centre">
         <SessionHeader session={id} />
         {state ? (
