@@ -10,5 +10,5 @@ export function keepHeapsSmall(): void {
   // That flag can freeze a window for good. Its compilers then fill Chromium's few worker threads, each waiting
   // for the page to collect garbage, while the page waits for a free worker to fetch a font.
   if (!app.commandLine.hasSwitch('js-flags'))
-    app.commandLine.appendSwitch('js-flags', '--max-semi-space-size=1')
+    app.commandLine.appendSwitch('js-flags', '--max-semi-space-size=8')
 }
