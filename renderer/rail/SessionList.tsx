@@ -14,6 +14,7 @@ import { railEntries } from '../rail-order/entries.ts'
 import { entryAfterKey, isFocusable } from '../rail-order/moves.ts'
 import { toggleFold } from '../store/actions.ts'
 import { useApp, useStore } from '../store/store.ts'
+import { ListBody } from '../ui/ListBody.tsx'
 import { EntryView } from './EntryView.tsx'
 import { type MenuPlace, RowMenu } from './RowMenu.tsx'
 import { useHeld } from './use-held.ts'
@@ -78,7 +79,13 @@ export function SessionList(): ReactNode {
     <>
       {/* biome-ignore lint/a11y/noStaticElementInteractions: the events come from the buttons inside */}
       <div ref={container} className="rail-list" onKeyDown={onKeyDown} onBlur={onBlur} {...pointer}>
-        <Virtualizer ref={list} data={entries} itemSize={28} keepMounted={tabStop < 0 ? [] : [tabStop]}>
+        <Virtualizer
+          as={ListBody}
+          ref={list}
+          data={entries}
+          itemSize={28}
+          keepMounted={tabStop < 0 ? [] : [tabStop]}
+        >
           {(entry, index) => (
             <EntryView
               key={entry.key}

@@ -6,6 +6,7 @@ import { Virtualizer, type VirtualizerHandle } from 'virtua'
 import { SIGNS } from '../code/Diff.tsx'
 import { type CodeLine, DiffCode, withBlocks } from '../code/DiffCode.tsx'
 import { parseDiff } from '../code/parse-diff.ts'
+import { ListBody } from '../ui/ListBody.tsx'
 import { Comment } from './Comment.tsx'
 import { isWritten, putComment, removeComments, useComments } from './comments.ts'
 import { anchorOf, rowOfComment, rowsOf } from './diff-rows.ts'
@@ -112,6 +113,7 @@ export function DiffView({ session, path, patch, split, onLine }: Props): ReactN
       onKeyDown={onKeyDown}
     >
       <Virtualizer
+        as={ListBody}
         ref={list}
         data={rows}
         scrollRef={scroller}

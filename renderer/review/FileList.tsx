@@ -2,6 +2,7 @@ import { CircleHelp, MessageSquare } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
 import { Virtualizer, type VirtualizerHandle } from 'virtua'
 import type { ChangedFile, LineComment } from '../../shared/review.ts'
+import { ListBody } from '../ui/ListBody.tsx'
 import { FileIcon, FileName, LineCounts } from './FileName.tsx'
 import { showFile } from './review-store.ts'
 
@@ -51,7 +52,14 @@ export function FileList({ files, shown, comments }: Props): ReactNode {
 
   return (
     <nav ref={scroller} className="changed-files" aria-label="Changed files">
-      <Virtualizer ref={list} data={files} scrollRef={scroller} itemSize={ROW_HEIGHT} keepMounted={[stop]}>
+      <Virtualizer
+        as={ListBody}
+        ref={list}
+        data={files}
+        scrollRef={scroller}
+        itemSize={ROW_HEIGHT}
+        keepMounted={[stop]}
+      >
         {(file, index) => (
           <button
             key={file.path}

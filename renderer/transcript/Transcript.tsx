@@ -16,6 +16,7 @@ import { isUpkeep, type TranscriptItem } from '../../shared/transcript.ts'
 import { TranscriptEnd } from '../reminders/TranscriptEnd.tsx'
 import { useStore } from '../store/store.ts'
 import { Button } from '../ui/Button.tsx'
+import { ListBody } from '../ui/ListBody.tsx'
 import { Activity } from './Activity.tsx'
 import { onEdit } from './edits.ts'
 import { Item } from './Item.tsx'
@@ -92,6 +93,7 @@ export function Transcript({ session }: { session: string }): ReactNode {
       >
         <div ref={content} className="transcript-content">
           <Virtualizer
+            as={ListBody}
             ref={list}
             data={rows}
             shift={prepended}

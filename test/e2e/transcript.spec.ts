@@ -58,4 +58,19 @@ test('a long transcript draws only what is near the view, and follows its end', 
   await expect(app.transcript).not.toContainText('That was all.')
   await app.button('Jump to latest').click()
   await expect(app.transcript.getByText('That was all.')).toBeInViewport()
+
+  await test.step('a click is taken while it scrolls', async () => {
+    const thought = app.fold(/Thought/).last()
+    const box = await thought.boundingBox()
+    await app.transcript.evaluate(async (scroller) => {
+      let by = 1
+      setInterval(() => {
+        by = -by
+        scroller.scrollBy(0, by)
+      }, 16)
+      await new Promise((resolve) => scroller.addEventListener('scroll', () => setTimeout(resolve, 50)))
+    })
+    await app.page.mouse.click(box.x + 20, box.y + box.height / 2)
+    await expect(thought).toHaveAttribute('aria-expanded', 'true')
+  })
 })
