@@ -162,17 +162,16 @@ test("the system's own dialog is answered at once, though the app has no window"
     reject: false,
   })
   const xdotool = (script: string) => execa('xdotool', script.split(' '), { timeout: 20_000, reject: false })
-  try {
-    const { stdout: id } = await xdotool(`search --sync --onlyvisible --pid ${flotilla.pid}`)
+  async function clickQuit(): Promise<void> {
+    const { stdout: id } = await xdotool(`search --onlyvisible --pid ${flotilla.pid}`)
+    if (!id) return
     const { stdout: geometry } = await xdotool(`getwindowgeometry ${id}`)
-    const [width = 0, height = 0] =
-      geometry
-        .match(/\d+x\d+/)?.[0]
-        .split('x')
-        .map(Number) ?? []
-    const quit = `mousemove --window ${id} ${width - 40} ${height - 15} click 1`
-    // A click can come before the button is drawn, or after the dialog has gone.
-    await expect.poll(() => xdotool(quit).then(() => flotilla.exitCode)).toBe(1)
+    const [, width, height] = /(\d+)x(\d+)/.exec(geometry)?.map(Number) ?? []
+    if (width && height) await xdotool(`mousemove --window ${id} ${width - 40} ${height - 15} click 1`)
+  }
+  try {
+    // A search dies if any window goes meanwhile, and a click can come before the button is drawn.
+    await expect.poll(() => clickQuit().then(() => flotilla.exitCode)).toBe(1)
   } finally {
     flotilla.kill('SIGKILL')
   }
