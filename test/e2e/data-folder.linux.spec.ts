@@ -52,10 +52,23 @@ async function launchUnder(mounts: string[], first = 'true'): Promise<void> {
   await app.spawn()
 }
 
-async function answer(text: RegExp, button: string): Promise<void> {
+async function expectDialog(text: RegExp, button: string): Promise<void> {
   await expect.poll(() => app.electron.evaluate(() => heldDialog?.text ?? '')).toMatch(text)
   expect(await app.electron.evaluate(() => heldDialog?.buttons)).toContain(button)
-  await app.electron.evaluate((_electron, button) => heldDialog?.answer(button), button)
+}
+
+const press = (button: string): Promise<void> =>
+  app.electron.evaluate((_electron, button) => heldDialog?.answer(button), button)
+
+async function answer(text: RegExp, button: string): Promise<void> {
+  await expectDialog(text, button)
+  await press(button)
+}
+
+/** For an answer that ends the app. Resolves with its exit status. */
+async function answerLast(text: RegExp, button: string): Promise<number | null> {
+  await expectDialog(text, button)
+  return app.endsAfter(() => press(button))
 }
 
 /** From inside the app, which alone sees its small disk. */
@@ -138,9 +151,7 @@ test('a full disk and a damaged database each have a way on at the start, and a 
 
 test('a read-only folder is named, where the app could have ended without a word', async () => {
   await launchUnder(readOnly(folders.dataDir))
-  expect(
-    await app.endsAfter(() => answer(/^The data folder cannot be written to\n.*read-only/, 'Quit')),
-  ).toBe(1)
+  expect(await answerLast(/^The data folder cannot be written to\n.*read-only/, 'Quit')).toBe(1)
 })
 
 test('a newer database is named, and left as it is', async () => {
@@ -149,7 +160,7 @@ test('a newer database is named, and left as it is', async () => {
   await launchUnder([])
   const text = /^This data is from a newer Flotilla\n.*format 999.*Update Flotilla/
   await answer(text, 'Try Again')
-  expect(await app.endsAfter(() => answer(text, 'Quit'))).toBe(1)
+  expect(await answerLast(text, 'Quit')).toBe(1)
   expect(readFileSync(databasePath(folders.dataDir)).equals(before)).toBe(true)
 })
 
@@ -189,10 +200,8 @@ test('damage that shows while the app runs spares the other sessions, and the ba
   await expect(app.transcript).toContainText('Old 2')
 
   await banner.getByRole('button', { name: 'Repair…' }).click()
-  await app.endsAfter(async () => {
-    await answer(/^Restart Flotilla to repair/, 'Restart and Repair')
-    await answer(/2 sessions recovered/, 'Continue')
-  })
+  await answer(/^Restart Flotilla to repair/, 'Restart and Repair')
+  await answerLast(/2 sessions recovered/, 'Continue')
   const owner = () => currentOwner(folders.dataDir)
   await expect.poll(() => owner()?.kind).toBe('app')
   const { pid } = present(owner())

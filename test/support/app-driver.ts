@@ -15,6 +15,7 @@ import { WindowView } from './window-view.ts'
 const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url))
 const SPY = fileURLToPath(new URL('desktop-spy.ts', import.meta.url))
 const ACTION_TIMEOUT_MS = 20_000
+const REPLY_LOST = /Target page, context or browser has been closed|Execution context was destroyed/
 
 export class App extends WindowView {
   readonly folders: Folders
@@ -77,12 +78,17 @@ export class App extends WindowView {
     this.#electron = null
   }
 
-  /** Resolves with the exit status once `cause` has made the app end by itself. */
+  /**
+   * Resolves with the exit status once `cause` has made the app end by itself. Playwright drops the debugger
+   * as the app ends, at times before the last call's reply, so `cause` must be one call that checks nothing.
+   */
   async endsAfter(cause: () => Promise<unknown>): Promise<number | null> {
     await this.#collectErrors()
     const process = this.electron.process()
     const exited = once(process, 'exit')
-    await cause()
+    await cause().catch((error) => {
+      if (!REPLY_LOST.test(error.message)) throw error
+    })
     await exited
     this.#electron = null
     return process.exitCode

@@ -17,7 +17,7 @@ dialog.showMessageBox = (...args: unknown[]) =>
     const { message, detail, buttons = [] } = args.at(-1) as MessageBoxOptions
     const answer = (button: string): void => {
       globalThis.heldDialog = null
-      // After the test's call has returned, since the answer may end the app.
+      // Not inside the test's call, which may have interrupted the app's own code.
       setTimeout(resolve, 0, { response: buttons.indexOf(button), checkboxChecked: false })
     }
     globalThis.heldDialog = { text: `${message}\n${detail}`, buttons, answer }
