@@ -1,4 +1,5 @@
 import { expect, test } from '../support/app.ts'
+import { expectTurns } from '../support/expect-turns.ts'
 import { call, gate } from '../support/scripted-endpoint.ts'
 
 test('a conversation can be edited, retried, forked and started afresh', async ({ launch, endpoint }) => {
@@ -84,9 +85,10 @@ test('a search result opens its earlier conversation, and is scrolled to and unf
     ...call('read', { path: `${step}.txt` }),
   }))
   const files = Object.fromEntries(steps.map((_, step) => [`${step}.txt`, step === 20 ? 'needle' : 'hay']))
-  endpoint.script('Read everything', ...steps, { text: 'That was all.' })
+  const model = endpoint.script('Read everything', ...steps, { text: 'That was all.' })
   const app = await launch({ files })
   await app.startSession('Read everything')
+  await expectTurns(model, steps.length)
   await expect(app.transcript.getByText('That was all.')).toBeInViewport()
 
   async function jumpFromElsewhere(): Promise<void> {

@@ -1,4 +1,5 @@
 import { expect, test } from '../support/app.ts'
+import { expectTurns } from '../support/expect-turns.ts'
 import { serveOnLoopback } from '../support/loopback.ts'
 import { call } from '../support/scripted-endpoint.ts'
 
@@ -44,9 +45,10 @@ test('a long transcript draws only what is near the view, and follows its end', 
     ...call('read', { path: `${step}.txt` }),
   }))
   const files = Object.fromEntries(steps.map((_, step) => [`${step}.txt`, 'x']))
-  endpoint.script('Read everything', ...steps, { text: 'That was all.' })
+  const model = endpoint.script('Read everything', ...steps, { text: 'That was all.' })
   const app = await launch({ files })
   await app.startSession('Read everything')
+  await expectTurns(model, steps.length)
   await app.expectMark('Read everything', 'idle')
   await expect(app.transcript.getByText('That was all.')).toBeInViewport()
   expect(await app.transcript.locator('.item').count()).toBeLessThan(steps.length)
