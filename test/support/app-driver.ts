@@ -57,7 +57,6 @@ export class App extends WindowView {
 
   async start(): Promise<void> {
     await this.spawn()
-    await holdPromises(this.electron)
     await this.#ready()
   }
 
@@ -68,6 +67,7 @@ export class App extends WindowView {
     const electron = await _electron.launch({ ...this.#command, args, colorScheme: null })
     this.#electron = electron
     electron.context().setDefaultTimeout(ACTION_TIMEOUT_MS)
+    await holdPromises(electron)
   }
 
   async quit(): Promise<void> {
